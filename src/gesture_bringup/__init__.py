@@ -1,0 +1,1 @@
+"""The `gesture` command, the node graph, the console and the monitor."""

@@ -1,0 +1,3 @@
+from gesture_bringup.cli import main
+
+main(prog_name="gesture")

@@ -1,0 +1,12 @@
+"""Results as lines for people, or as JSON lines for programs."""
+
+import json
+from collections.abc import Mapping
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+def emit(as_json: bool, record: Mapping[str, object], text: str) -> None:
+    click.echo(json.dumps(record, allow_nan=False) if as_json else text)

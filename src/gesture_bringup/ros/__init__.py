@@ -1,0 +1,1 @@
+"""The nodes that watch the stack."""

@@ -1,0 +1,1 @@
+"""Recognition: gestures from motion, and tasks from gestures."""

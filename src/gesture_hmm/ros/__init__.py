@@ -1,0 +1,1 @@
+"""The recognizer node and its topics."""

@@ -1,0 +1,1 @@
+"""Sensors and files in, frames and recordings out."""

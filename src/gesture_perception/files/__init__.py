@@ -1,0 +1,1 @@
+"""Recordings and gesture folders on disk."""

@@ -1,0 +1,41 @@
+"""Sensor messages to arrays. Only attributes are read, so rclpy's and rosbags' messages both work."""
+
+from typing import Any, Final
+
+import numpy as np
+
+from gesture_perception.errors import InputError
+from gesture_perception.joints import JOINTS
+from gesture_perception.recording import Floats
+
+CLOUD_FIELDS: Final = ("x", "y", "z", "confidence")
+CAMERA_TO_ROS: Final = [2, 0, 1]
+ROS_TO_CAMERA: Final = [1, 2, 0]
+HOLD_BUTTON: Final = 0
+STOP_BUTTON: Final = 1
+
+
+def seconds_of(stamp: Any) -> float:
+    return stamp.sec + stamp.nanosec * 1e-9
+
+
+def skeleton_of(cloud: Any) -> Floats:
+    """The (20, 3) joints of a `skeleton` message, in Kinect camera space."""
+    layout = [(field.name, field.offset) for field in cloud.fields]
+    size = 4 * len(CLOUD_FIELDS) * len(JOINTS)
+    if len(cloud.data) != size or layout != [(name, 4 * i) for i, name in enumerate(CLOUD_FIELDS)]:
+        raise InputError(f"this point cloud is not a skeleton: {len(JOINTS)} points of x y z confidence")
+    points = np.frombuffer(cloud.data, ">f4" if cloud.is_bigendian else "<f4").reshape(len(JOINTS), -1)
+    return points[:, ROS_TO_CAMERA].astype(float)
+
+
+def phone_of(imu: Any) -> Floats:
+    """The six numbers of an `Imu` message. REP 145 marks an absent gyroscope by a covariance of -1."""
+    accel, gyro = imu.linear_acceleration, imu.angular_velocity
+    turning = [np.nan] * 3 if imu.angular_velocity_covariance[0] == -1 else [gyro.x, gyro.y, gyro.z]
+    return np.array([accel.x, accel.y, accel.z, *turning])
+
+
+def rows_of(array: Any) -> list[tuple[str, dict[str, str]]]:
+    """The name and the keys of each status in a `DiagnosticArray`."""
+    return [(status.name, {pair.key: pair.value for pair in status.values}) for status in array.status]

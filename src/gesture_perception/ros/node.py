@@ -1,0 +1,146 @@
+"""What every node shares: checked parameters, steady timers, diagnostics, and a clean way out."""
+
+import math
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Final, NamedTuple, TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
+from rclpy.signals import SignalHandlerOptions
+
+from gesture_perception.errors import InputError
+from gesture_perception.ros.keyed import status
+
+LATCHED: Final = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SILENT_AFTER_S: Final = 2.0
+_LOOK_AT_SIGNALS_S: Final = 0.1
+
+Value = TypeVar("Value", bool, int, float, str)
+
+
+class Health(NamedTuple):
+    """A node's line on `/diagnostics`. An empty `problem` means that all is well."""
+
+    problem: str = ""
+    values: Mapping[str, object] = {}
+
+
+class StackNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.finished = False
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._inputs: list[Any] = []
+        self._heard_at: dict[str, float] = {}
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(1.0, self._report)
+
+    def setting(
+        self,
+        name: str,
+        default: Value,
+        about: str,
+        *,
+        choices: Sequence[str] = (),
+        within: tuple[float, float] = (-math.inf, math.inf),
+    ) -> Value:
+        """Declare a read-only parameter and return its checked value."""
+        limits = ", ".join(choices) or (f"{within[0]} to {within[1]}" if math.isfinite(within[0]) else "")
+        descriptor = ParameterDescriptor(
+            description=about, additional_constraints=limits, read_only=True, dynamic_typing=True
+        )
+        value = self.declare_parameter(name, default, descriptor).value
+        if type(value) is int and type(default) in (float, str):  # YAML reads `1` as a whole number
+            value = type(default)(value)
+        if type(value) is not type(default):
+            raise InputError(f"parameter {name} is {value!r}, but must be of type {type(default).__name__}")
+        is_number = isinstance(value, int | float)
+        if (choices and value not in choices) or (is_number and not within[0] <= value <= within[1]):
+            raise InputError(f"parameter {name} is {value!r}, but must be {limits or 'a number'}")
+        return value
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> Any:
+        """A timer on the steady clock, which a paused bag does not stop."""
+        return self.create_timer(period_s, callback, clock=self._steady_clock)
+
+    def listen(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False
+    ) -> None:
+        """Subscribe, and report a publisher that cannot be heard. Silence on a `steady` topic is reported too."""
+
+        def heard(message: Any) -> None:
+            self._heard_at[topic] = time.monotonic()
+            callback(message)
+
+        if steady:
+            self._heard_at[topic] = time.monotonic()
+        self._inputs.append(self.create_subscription(kind, topic, heard if steady else callback, qos))
+
+    def now_s(self) -> float:
+        """The ROS time, for stamps. Timeouts use `time.monotonic`."""
+        return self.get_clock().now().nanoseconds * 1e-9
+
+    def health(self) -> Health:
+        return Health()
+
+    def close(self) -> None:
+        """Called on every way out, while publishing still works."""
+
+    def _report(self) -> None:
+        health = self.health()
+        problems = [problem for problem in (health.problem, *self._input_problems()) if problem]
+        level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
+        line = status(self.get_fully_qualified_name(), health.values, " ".join(problems) or "OK", level)
+        report = DiagnosticArray(status=[line])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+    def _input_problems(self) -> list[str]:
+        problems = []
+        for subscription in self._inputs:
+            topic, kind = subscription.topic_name, subscription.msg_type
+            wanted = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+            for publisher in self.get_publishers_info_by_topic(topic):
+                fit, why = qos_check_compatible(publisher.qos_profile, subscription.qos_profile)
+                if publisher.topic_type != wanted:
+                    problems.append(
+                        f"{publisher.node_name} sends {publisher.topic_type} on {topic}, not {wanted}."
+                    )
+                elif fit == QoSCompatibility.ERROR:
+                    problems.append(f"The QoS of {publisher.node_name} on {topic} does not match: {why}")
+        now = time.monotonic()
+        silent = [topic for topic, heard_at in self._heard_at.items() if now - heard_at > SILENT_AFTER_S]
+        return problems + [f"{self.resolve_topic_name(topic)} is silent." for topic in silent]
+
+
+def run_node(make_node: Callable[[], StackNode]) -> None:
+    """Spin a node until it has finished or is told to end. Bad input ends it with one message."""
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    # rclpy's own handlers would close the context before the node could publish a halt.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: signals.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make_node()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            while not (signals or node.finished):
+                executor.spin_once(timeout_sec=_LOOK_AT_SIGNALS_S)
+        finally:
+            node.close()
+            node.destroy_node()
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    finally:
+        rclpy.shutdown()

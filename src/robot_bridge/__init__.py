@@ -1,0 +1,1 @@
+"""Gestures to motion: the pilot, safety, robot protocols and their simulators."""

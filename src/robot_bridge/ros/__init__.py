@@ -1,0 +1,1 @@
+"""The pilot and bridge nodes and their topics."""

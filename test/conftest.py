@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from support.isolation import claim_domain
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
+os.environ.pop("ROS_STATIC_PEERS", None)
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    """Keep tests out of the user's takes, certificates and settings."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("DATA", "CONFIG", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("ROS_LOG_DIR", str(home / "log"))
+
+
+@pytest.fixture
+def ros(tmp_path):
+    """A probe node in a namespace of its own, and the node processes that the test starts there."""
+    from support.ros import Ros
+
+    with Ros(tmp_path) as bench:
+        yield bench
