@@ -66,7 +66,7 @@ setup(
             "dtaidistance",
             "playwright",
         ],
-        "lint": ["ruff", "mypy", "import-linter", "types-PyYAML", "types-pyserial"],
+        "lint": ["ruff", "mypy", "import-linter>=2.18", "types-PyYAML", "types-pyserial"],
     },
     entry_points={
         "console_scripts": [

@@ -75,7 +75,7 @@ class StackNode(Node):
     def listen(
         self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False
     ) -> None:
-        """Subscribe, and report a publisher that cannot be heard. Silence on a `steady` topic is reported too."""
+        """Subscribe, and report a publisher that cannot be heard, or silence on a `steady` topic."""
 
         def heard(message: Any) -> None:
             self._heard_at[topic] = time.monotonic()
