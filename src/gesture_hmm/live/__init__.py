@@ -1,0 +1,1 @@
+"""The recognizer without ROS: what the live node and bag replay both run."""
