@@ -74,7 +74,7 @@ class StackNode(Node):
 
     def listen(
         self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False
-    ) -> None:
+    ) -> Any:
         """Subscribe, and report a publisher that cannot be heard, or silence on a `steady` topic."""
 
         def heard(message: Any) -> None:
@@ -84,6 +84,11 @@ class StackNode(Node):
         if steady:
             self._heard_at[topic] = time.monotonic()
         self._inputs.append(self.create_subscription(kind, topic, heard if steady else callback, qos))
+        return self._inputs[-1]
+
+    def stop_listening(self, subscription: Any) -> None:
+        self._inputs.remove(subscription)
+        self.destroy_subscription(subscription)
 
     def now_s(self) -> float:
         """The ROS time, for stamps. Timeouts use `time.monotonic`."""

@@ -1,24 +1,28 @@
-"""The sensor topics as a source publishes them."""
+"""The sensor topics as a source publishes them, and as a node subscribes to them."""
 
-from typing import Final, Literal
+from collections.abc import Callable
+from typing import Any, Final
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Imu, Joy, PointCloud2, PointField
 from std_msgs.msg import Header
 
-from gesture_perception.messages import CAMERA_TO_ROS, CLOUD_FIELDS
+from gesture_perception.feed import Cut, SourceState
+from gesture_perception.messages import BUTTONS_TOPIC as BUTTONS_TOPIC
+from gesture_perception.messages import CAMERA_TO_ROS, CLOUD_FIELDS, SAMPLE_TOPICS
+from gesture_perception.messages import SOURCES_TOPIC as SOURCES_TOPIC
 from gesture_perception.recording import Floats, Sensor
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED, StackNode
 
 SENSOR_TOPICS: Final[dict[Sensor, tuple[type, str]]] = {
-    "skeleton": (PointCloud2, "skeleton"),
-    "phone": (Imu, "phone/imu"),
+    "skeleton": (PointCloud2, SAMPLE_TOPICS["skeleton"]),
+    "phone": (Imu, SAMPLE_TOPICS["phone"]),
 }
-BUTTONS_TOPIC: Final = "phone/buttons"
-SOURCES_TOPIC: Final = "sources"
+NOTICES: Final = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # for subscribers
 SAMPLE_DEPTH: Final = 200  # a phone delivers its samples in bursts
 
 _FIELDS = [
@@ -67,9 +71,11 @@ def buttons_message(t: float, *, hold: bool, stop: bool) -> Joy:
 class Source:
     """Publishes one sensor's samples, and says on `sources` how they are to be treated."""
 
-    def __init__(self, node: StackNode, sensor: Sensor, *, live: bool, max_silence_s: float) -> None:
+    def __init__(
+        self, node: StackNode, sensor: Sensor, *, live: bool, max_silence_s: float, rate: float = 1.0
+    ) -> None:
         self._node, self._sensor = node, sensor
-        self._facts = {"node": node.get_name(), "live": live, "max_silence_s": max_silence_s}
+        self._facts = {"node": node.get_name(), "live": live, "max_silence_s": max_silence_s, "rate": rate}
         self._newest_t = 0.0
         self._samples = node.create_publisher(*SENSOR_TOPICS[sensor], SAMPLE_DEPTH)
         self._notices = node.create_publisher(DiagnosticArray, SOURCES_TOPIC, LATCHED)
@@ -77,15 +83,18 @@ class Source:
 
     def announce(
         self,
-        state: Literal["streaming", "ended", "gone"],
+        state: SourceState,
         *,
-        cut: Literal["spotter", "button"] = "spotter",
+        cut: Cut = "spotter",
         operator: int = 0,
+        max_silence_s: float | None = None,
     ) -> None:
         """`ended` is a clean end after the newest sample; `gone` is a hidden page or an unplugged camera.
 
         `operator` changes whenever somebody else takes over the sensor.
         """
+        if max_silence_s is not None:
+            self._facts["max_silence_s"] = max_silence_s
         notice = {**self._facts, "state": state, "cut": cut, "operator": operator}
         self._notices.publish(keyed(stamp_at(self._newest_t), [(self._sensor, notice)]))
 
@@ -100,3 +109,26 @@ class Source:
     @property
     def listeners(self) -> int:
         return self._samples.get_subscription_count()
+
+
+class SensorInput:
+    """Subscribes reliably, so that no sample is lost, unless a driver offers best effort only."""
+
+    def __init__(self, node: StackNode, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
+        self._node, self._wanted = node, (kind, topic, callback)
+        self._subscription = node.listen(kind, topic, callback, SAMPLE_DEPTH)
+        self._timer = node.every(0.5, self._match_publishers)
+
+    def publishers(self) -> list[Any]:
+        return self._node.get_publishers_info_by_topic(self._subscription.topic_name)
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._node.stop_listening(self._subscription)
+
+    def _match_publishers(self) -> None:
+        if any(info.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for info in self.publishers()):
+            self._timer.cancel()
+            self._node.stop_listening(self._subscription)
+            qos = QoSProfile(depth=SAMPLE_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+            self._subscription = self._node.listen(*self._wanted, qos)

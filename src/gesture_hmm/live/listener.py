@@ -1,0 +1,119 @@
+"""Turns what sources send, as it arrives, into gesture events."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Final
+
+import numpy as np
+
+from gesture_hmm.live.channel import Channel
+from gesture_hmm.model import Model
+from gesture_hmm.spotting import Event, GestureStream, Progress
+from gesture_perception.feed import Buttons, Item, Notice, Sample
+from gesture_perception.recording import Sensor
+
+SAME_CLOCK_S: Final = 0.25  # sensors whose stamps agree this well are taken to share a clock
+# Topics keep no order among themselves, so a release or an end may overtake the samples before it.
+_AWAIT_SAMPLES_S: Final = 0.1
+_ONE_SAMPLE_S: Final = 0.025
+
+
+class Listener:
+    """Event times are on the clock of the sensor that was heard first."""
+
+    def __init__(self, model: Model, sensitivity: float) -> None:
+        self.channels: dict[Sensor, Channel] = {}
+        self._sensitivity = sensitivity
+        self._shifts_s: dict[Sensor, float] = {}
+        self._waiting: deque[tuple[float, Sensor, Buttons | Notice]] = deque()
+        self.use(model)
+
+    @property
+    def progress(self) -> Progress | None:
+        return self._stream.progress
+
+    def use(self, model: Model) -> None:
+        self._model, self._stream = model, GestureStream(model, self._sensitivity)
+        if phone := self.channels.get("phone"):
+            self._stream.cut_by_button(phone.notice.cut == "button")
+
+    def hear(self, item: Item, arrived_s: float, steady_s: float) -> list[Event]:
+        sensor: Sensor = "phone" if isinstance(item, Buttons) else item.sensor
+        channel = self.channels.get(sensor) or self.channels.setdefault(sensor, Channel(sensor))
+        events: list[Event] = []
+        if isinstance(item, Sample):
+            events = self._sample(channel, item, arrived_s, steady_s)
+        elif isinstance(item, Notice) and item.state != "ended":
+            self._notice(channel, item)
+        elif isinstance(item, Buttons) and (item.stop or channel.is_old(item.t, arrived_s)):
+            self._abandon(channel)
+        else:
+            self._waiting.append((steady_s + _AWAIT_SAMPLES_S, sensor, item))
+        return events + self.tick(steady_s)
+
+    def tick(self, steady_s: float) -> list[Event]:
+        """Act on the buttons and ends whose samples have come, or will not come."""
+        events: list[Event] = []
+        while self._waiting:
+            deadline_s, sensor, item = self._waiting[0]
+            channel = self.channels[sensor]
+            ahead_s = item.t - channel.newest_t
+            if steady_s < deadline_s and ahead_s > (_ONE_SAMPLE_S if isinstance(item, Buttons) else 1e-6):
+                break
+            self._waiting.popleft()
+            if isinstance(item, Buttons):
+                events += self._button(channel, item)
+            elif ahead_s > -SAME_CLOCK_S:  # else the next round has begun
+                events += self._end(channel, steady_s)
+        return events
+
+    def _sample(self, channel: Channel, sample: Sample, arrived_s: float, steady_s: float) -> list[Event]:
+        if not channel.admit(sample, arrived_s, steady_s):
+            self._abandon(channel)
+            return []
+        first = self.channels[next(iter(self._shifts_s), sample.sensor)]
+        shift_s = self._shifts_s.setdefault(sample.sensor, 0.0)
+        if abs((apart_s := channel.offset_s - first.offset_s) - shift_s) > SAME_CLOCK_S and np.isfinite(
+            apart_s
+        ):
+            shift_s = self._shifts_s[sample.sensor] = apart_s
+            self._stream.drop(sample.sensor)
+        return self._stream.feed(sample.sensor, np.array([sample.t + shift_s]), sample.values[None])
+
+    def _notice(self, channel: Channel, notice: Notice) -> None:
+        if notice.state == "gone" or notice.operator != channel.notice.operator:
+            self._abandon(channel)
+        if notice.sensor == "phone" and notice.cut != channel.notice.cut:
+            self._stream.cut_by_button(notice.cut == "button")
+        channel.told(notice)
+
+    def _button(self, channel: Channel, buttons: Buttons) -> list[Event]:
+        if buttons.hold == channel.holding:
+            return []
+        channel.holding = buttons.hold
+        if not buttons.hold:
+            channel.released_t = buttons.t
+        return self._stream.hold(buttons.hold, buttons.t + self._shifts_s.get("phone", 0.0))
+
+    def _end(self, channel: Channel, steady_s: float) -> list[Event]:
+        sensor = channel.notice.sensor
+        if channel.sensing(steady_s) == "silent":  # what was under way is old by now
+            self._abandon(channel)
+        channel.ended, channel.holding, channel.offset_s = True, False, np.inf
+        events = self._stream.finish(sensor)
+        if _all_ended(self.channels.values()):  # so that each round of a loop starts as the first did
+            self.use(self._model)
+            self._shifts_s.clear()
+        return events
+
+    def _abandon(self, channel: Channel) -> None:
+        sensor = channel.notice.sensor
+        channel.holding = False
+        self._waiting = deque(w for w in self._waiting if not (w[1] == sensor and isinstance(w[2], Buttons)))
+        self._stream.drop(sensor)
+
+
+def _all_ended(channels: Iterable[Channel]) -> bool:
+    return all(channel.ended for channel in channels)

@@ -1,0 +1,103 @@
+"""rosbag2 on disk, through `rosbags`: whole bags, and bags whose recorder crashed."""
+
+from __future__ import annotations
+
+import os
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Final
+
+from gesture_perception.errors import InputError
+
+STORAGE_SUFFIXES: Final = (".mcap", ".db3")
+_MCAP_MAGIC: Final = b"\x89MCAP0\r\n"
+_MCAP_RECORD: Final = struct.Struct("<BQ")  # opcode and length
+_MCAP_DATA_END: Final = 0x0F
+# Data End, then a Footer that points to no summary: readers then scan the records.
+_MCAP_ENDING: Final = (
+    _MCAP_RECORD.pack(_MCAP_DATA_END, 4) + bytes(4) + _MCAP_RECORD.pack(0x02, 20) + bytes(20) + _MCAP_MAGIC
+)
+
+
+@cache
+def typestore() -> Any:
+    """The messages that we use have had one layout since before Humble."""
+    from rosbags.typesys import Stores, get_typestore
+
+    return get_typestore(Stores.ROS2_JAZZY)
+
+
+class Storage:
+    def __init__(self, path: Path, readers: list[Any]) -> None:
+        self._path, self._readers = path, readers
+        self.types: dict[str, str] = {c.topic: c.msgtype for reader in readers for c in reader.connections}
+
+    def messages(self, wanted: Mapping[str, str]) -> Iterator[tuple[str, float, Any]]:
+        """The topic, log time and content of each message whose topic and type are wanted."""
+        decode = typestore().deserialize_cdr
+        with _damage_named(self._path):
+            for reader in self._readers:
+                connections = [c for c in reader.connections if wanted.get(c.topic) == c.msgtype]
+                for connection, nanoseconds, data in reader.messages(connections) if connections else ():
+                    yield connection.topic, nanoseconds * 1e-9, decode(data, connection.msgtype)
+
+
+@contextmanager
+def open_storage(path: Path) -> Iterator[Storage]:
+    from rosbags.rosbag2 import Reader
+
+    if not path.exists():
+        raise InputError(f"{path}: there is no such bag.")
+    with ExitStack() as stack:
+        with _damage_named(path):
+            parts = [path] if (path / "metadata.yaml").exists() else _storage_files(path)
+            readers = [stack.enter_context(Reader(_finished(part, stack))) for part in parts]
+        yield Storage(path, readers)
+
+
+def _storage_files(path: Path) -> list[Path]:
+    files = [
+        file for file in (path.iterdir() if path.is_dir() else [path]) if file.suffix in STORAGE_SUFFIXES
+    ]
+    if not files:
+        raise InputError(f"{path}: is not a bag: it has no metadata.yaml, .mcap or .db3 file.")
+    return sorted(files, key=lambda file: [int(number) for number in re.findall(r"\d+", file.stem)])
+
+
+def _finished(part: Path, stack: ExitStack) -> Path:
+    """The part itself or, for an MCAP file that was never closed, a copy of its whole records that is."""
+    if part.suffix != ".mcap" or part.is_dir():
+        return part
+    size = part.stat().st_size
+    with part.open("rb") as file:
+        begins_well = file.read(len(_MCAP_MAGIC)) == _MCAP_MAGIC
+        file.seek(max(0, size - len(_MCAP_MAGIC)))
+        if not begins_well or file.read() == _MCAP_MAGIC:
+            return part
+        copy = Path(stack.enter_context(TemporaryDirectory())) / part.name
+        with copy.open("wb") as out:
+            out.write(_MCAP_MAGIC)
+            file.seek(len(_MCAP_MAGIC), os.SEEK_SET)
+            while len(head := file.read(_MCAP_RECORD.size)) == _MCAP_RECORD.size:
+                opcode, length = _MCAP_RECORD.unpack(head)
+                if opcode in (0, _MCAP_DATA_END) or file.tell() + length > size:
+                    break
+                out.write(head + file.read(length))
+            out.write(_MCAP_ENDING)
+    return copy
+
+
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # rosbags passes on whatever its parsers and SQLite raise
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise InputError(f"{path}: cannot be read as a bag: {cause}") from error
