@@ -1,0 +1,1 @@
+"""Cameras, videos and other skeleton trackers in; one operator's skeleton out."""

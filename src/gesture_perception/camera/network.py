@@ -1,0 +1,43 @@
+"""A TensorFlow Lite network on one CPU core, without the layers whose results nobody reads."""
+
+from collections.abc import Sequence
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.schema_py_generated import ModelT
+from numpy.typing import NDArray
+
+
+class Network:
+    """Call it with an image to get the named outputs, without their batch axis."""
+
+    def __init__(self, weights: bytes, outputs: Sequence[str]) -> None:
+        self._interpreter = Interpreter(model_content=_pruned(weights, outputs), num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def __call__(self, image: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        self._interpreter.set_tensor(self._input, image[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
+
+
+def _pruned(weights: bytes, outputs: Sequence[str]) -> bytes:
+    """The interpreter runs every layer in the file, and BlazePose's silhouette takes a quarter of the time."""
+    model = ModelT.InitFromPackedBuf(weights, 0)
+    graph = model.subgraphs[0]
+    index_of = {graph.tensors[index].name.decode(): index for index in graph.outputs}
+    if list(index_of) == list(outputs):
+        return weights
+    graph.outputs = [index_of[name] for name in outputs]
+    needed, kept = set(graph.outputs), []
+    for layer in reversed(graph.operators):
+        if needed.intersection(layer.outputs):
+            needed.update(layer.inputs)
+            kept.append(layer)
+    graph.operators = kept[::-1]
+    builder = flatbuffers.Builder(len(weights))
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
