@@ -1,0 +1,25 @@
+"""The gestures drawn with a phone. Each starts from where the phone is held."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.performer.actor import Actor
+from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
+
+
+def _draw(actor: Actor, shape: str) -> None:
+    style, hand = actor.style, actor.lead
+    axes = canvas_axes(actor, style.habit("phone figure size", (0.12, 0.16), (0.08, 0.22)))
+    haste = style.habit("phone haste", (1.15, 1.35), (0.95, 1.7))
+    hand.wait(0.2)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
+    SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
+    if np.linalg.norm(hand.at - hand.home) > 0.1 and style.variant("comes back", (True, False)):
+        actor.reach(hand, hand.home, haste=style.habit("coming back", (0.6, 0.7), (0.5, 1.1)), overlap=0.05)
+
+
+PHONE_GESTURES: Final[dict[str, Callable[[Actor], None]]] = {
+    shape: partial(_draw, shape=shape) for shape in SHAPES if shape != "draw_x"
+}
