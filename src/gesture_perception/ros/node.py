@@ -73,7 +73,7 @@ class StackNode(Node):
         return self.create_timer(period_s, callback, clock=self._steady_clock)
 
     def listen(
-        self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False, raw: bool = False
     ) -> Any:
         """Subscribe, and report a publisher that cannot be heard, or silence on a `steady` topic."""
 
@@ -83,7 +83,7 @@ class StackNode(Node):
 
         if steady:
             self._heard_at[topic] = time.monotonic()
-        self._inputs.append(self.create_subscription(kind, topic, heard if steady else callback, qos))
+        self._inputs.append(self.create_subscription(kind, topic, heard if steady else callback, qos, raw=raw))
         return self._inputs[-1]
 
     def stop_listening(self, subscription: Any) -> None:
@@ -112,8 +112,7 @@ class StackNode(Node):
     def _input_problems(self) -> list[str]:
         problems = []
         for subscription in self._inputs:
-            topic, kind = subscription.topic_name, subscription.msg_type
-            wanted = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+            topic, wanted = subscription.topic_name, type_name(subscription.msg_type)
             for publisher in self.get_publishers_info_by_topic(topic):
                 fit, why = qos_check_compatible(publisher.qos_profile, subscription.qos_profile)
                 if publisher.topic_type != wanted:
@@ -125,6 +124,10 @@ class StackNode(Node):
         now = time.monotonic()
         silent = [topic for topic, heard_at in self._heard_at.items() if now - heard_at > SILENT_AFTER_S]
         return problems + [f"{self.resolve_topic_name(topic)} is silent." for topic in silent]
+
+
+def type_name(kind: type) -> str:
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
 def run_node(make_node: Callable[[], StackNode]) -> None:

@@ -1,6 +1,7 @@
 """The sensor topics as a source publishes them, and as a node subscribes to them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Final
 
 import numpy as np
@@ -114,9 +115,9 @@ class Source:
 class SensorInput:
     """Subscribes reliably, so that no sample is lost, unless a driver offers best effort only."""
 
-    def __init__(self, node: StackNode, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
-        self._node, self._wanted = node, (kind, topic, callback)
-        self._subscription = node.listen(kind, topic, callback, SAMPLE_DEPTH)
+    def __init__(self, node: StackNode, kind: type, topic: str, callback: Callable[[Any], None], *, raw: bool = False) -> None:
+        self._node, self._subscribe = node, partial(node.listen, kind, topic, callback, raw=raw)
+        self._subscription = self._subscribe(SAMPLE_DEPTH)
         self._timer = node.every(0.5, self._match_publishers)
 
     def publishers(self) -> list[Any]:
@@ -131,4 +132,4 @@ class SensorInput:
             self._timer.cancel()
             self._node.stop_listening(self._subscription)
             qos = QoSProfile(depth=SAMPLE_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
-            self._subscription = self._node.listen(*self._wanted, qos)
+            self._subscription = self._subscribe(qos)
