@@ -38,6 +38,7 @@ class StackNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.finished = False
+        self.failure: Exception | None = None  # set by a thread, to end the node
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._inputs: list[Any] = []
         self._heard_at: dict[str, float] = {}
@@ -145,6 +146,8 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
         try:
             while not (signals or node.finished):
                 executor.spin_once(timeout_sec=_LOOK_AT_SIGNALS_S)
+                if node.failure:
+                    raise node.failure
         finally:
             node.close()
             node.destroy_node()
