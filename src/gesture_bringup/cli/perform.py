@@ -75,5 +75,5 @@ def command(
         emit(
             as_json,
             {"folder": str(folder), "gestures": list(lessons.takes), "takes": takes},
-            f"{folder}: {len(lessons.takes)} gestures, {takes} takes each, and {IDLE_SECONDS:.0f} s of idle motion",
+            f"{folder}: {len(lessons.takes)} gestures, {takes} takes each, and some idle motion",
         )
