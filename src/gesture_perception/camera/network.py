@@ -1,6 +1,9 @@
 """A TensorFlow Lite network on one CPU core, without the layers whose results nobody reads."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 import flatbuffers
 import numpy as np
@@ -14,7 +17,8 @@ class Network:
 
     def __init__(self, weights: bytes, outputs: Sequence[str]) -> None:
         self._interpreter = Interpreter(model_content=_pruned(weights, outputs), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_stderr():  # LiteRT announces its delegate there, and has no setting against it
+            self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
@@ -41,3 +45,15 @@ def _pruned(weights: bytes, outputs: Sequence[str]) -> bytes:
     builder = flatbuffers.Builder(len(weights))
     builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
     return bytes(builder.Output())
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)

@@ -1,0 +1,1 @@
+"""Where frames, and other trackers' skeletons, come from."""
