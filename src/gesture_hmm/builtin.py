@@ -1,0 +1,36 @@
+"""Trains the models that ship, on the synthetic performer alone: `python -m gesture_hmm.builtin`."""
+
+from pathlib import Path
+from typing import Final
+
+from gesture_hmm.model import BUILTIN, Model
+from gesture_perception.performer import GESTURES, Hand, Performer
+from gesture_perception.recording import Lessons, Recording
+
+FIRST_SEED: Final = 1_000_000  # far from the people of the demo and the tests
+PEOPLE: Final = 24
+IDLE_PEOPLE: Final = 6
+IDLE_SECONDS: Final = 60.0
+FILES: Final[dict[Hand, Path]] = {"right": BUILTIN}
+
+
+def builtin_lessons(hand: Hand) -> Lessons:
+    """One take of each gesture by each of many people, a few of whom follow the manual."""
+    cast = [Performer(FIRST_SEED + person, hand, free_style=person % 6 > 0) for person in range(PEOPLE)]
+    takes: dict[str, list[Recording]] = {}
+    for sensor, gestures in GESTURES.items():
+        for gesture in gestures:
+            takes.setdefault(gesture, []).extend(person.take(gesture, sensor) for person in cast)
+    return Lessons(
+        takes, [person.idle(IDLE_SECONDS, sensor) for person in cast[:IDLE_PEOPLE] for sensor in GESTURES]
+    )
+
+
+def main() -> None:
+    for hand, path in FILES.items():
+        Model.fit(builtin_lessons(hand)).save(path)
+        print(f"{path}: {path.stat().st_size / 1e6:.2f} MB")
+
+
+if __name__ == "__main__":
+    main()
