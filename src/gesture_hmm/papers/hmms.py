@@ -1,0 +1,147 @@
+"""A left-to-right HMM for each gesture: the first paper's two, and the second paper's two."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Final
+
+import numpy as np
+
+from gesture_hmm.classifier import State
+from gesture_hmm.hmm.emissions import Mixtures, Symbols, monomials
+from gesture_hmm.hmm.kernel import Chains, final_weights
+from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
+from gesture_hmm.papers.method import PaperMethod, Scorer, cheapest
+from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
+from gesture_perception.recording import Floats
+
+CODEWORDS: Final = 8
+CODEBOOK_TRIES: Final = 5
+MAX_GAUSSIANS: Final = 50_000  # in a model: 1,000 gestures of the largest size that the papers try
+
+
+class _LeftToRightHmm(PaperMethod):
+    """The second paper's shape, unless a subclass says otherwise."""
+
+    SIGNALS: ClassVar = {"phone": plane_acceleration, "skeleton": plane_hand_paths}
+    REACH: ClassVar = {"phone": 0.45, "skeleton": 0.35}
+    STATES: ClassVar[int] = 8
+    LONGEST_STEP: ClassVar[int] = 2
+
+    @classmethod
+    def _first_chains(cls, gestures: int) -> Chains:
+        return Chains.left_to_right(gestures, cls.STATES, cls.LONGEST_STEP)
+
+
+def _costs(chains: Chains, emissions: Floats) -> Floats:
+    """Minus the log-likelihood a frame, from emissions (states, gestures, frames)."""
+    return -np.logaddexp.reduce(final_weights(chains, emissions)) / emissions.shape[-1]
+
+
+class _GaussianHmm(_LeftToRightHmm):
+    COMPONENTS: ClassVar[int]
+    FULL: ClassVar[bool] = True
+
+    @classmethod
+    def learn(cls, signals: list[list[Floats]], seed: int) -> State:
+        frames = np.concatenate([take for takes in signals for take in takes])
+        centre, spread = frames.mean(axis=0), frames.std(axis=0)
+        spread[spread < 1e-6] = 1  # a constant axis
+        starts = [
+            first_mixtures(
+                [(take - centre) / spread for take in takes], cls.STATES, cls.COMPONENTS, cls.FULL, seed
+            )
+            for takes in signals
+        ]
+        chains, mixtures = baum_welch(
+            cls._first_chains(len(signals)), [first for first, _ in starts], [data for _, data in starts]
+        )
+        return {
+            "centre": centre,
+            "spread": spread,
+            "start": chains.start,
+            "transitions": chains.transitions,
+            # (components, states, gestures, ...), which puts the emissions in the kernel's order
+            "weights": np.stack([mixture.weights for mixture in mixtures], axis=2),
+            "means": np.stack([mixture.means for mixture in mixtures], axis=2),
+            "covariances": np.stack([mixture.covariances for mixture in mixtures], axis=2),
+        }
+
+    @classmethod
+    def scorer(cls, learnt: State) -> Scorer:
+        if learnt["weights"].size > MAX_GAUSSIANS:
+            raise ValueError("too many Gaussians")
+        chains = Chains(learnt["start"], learnt["transitions"])
+        mixtures = Mixtures(learnt["weights"], learnt["means"], learnt["covariances"], cls.FULL)
+
+        def score(signal: Floats) -> tuple[int, Floats]:
+            terms = monomials((signal - learnt["centre"]) / learnt["spread"], cls.FULL)
+            return cheapest(_costs(chains, mixtures.log_likelihoods(terms)))
+
+        return score
+
+
+class FullCovarianceHmm(_GaussianHmm):
+    """`fcgm-hmm`: five states of five full-covariance Gaussians."""
+
+    SIGNALS: ClassVar = {"skeleton": distances_and_directions, "phone": plane_acceleration}
+    STATES = 5
+    LONGEST_STEP = 1
+    COMPONENTS = 5
+    REACH: ClassVar = {"skeleton": 0.6, "phone": 0.45}
+
+    @classmethod
+    def sized(cls, states: int, components: int) -> type[FullCovarianceHmm]:
+        """The same method at another cell of the paper's states-by-mixtures grid."""
+        return type(cls.__name__, (cls,), {"STATES": states, "COMPONENTS": components})
+
+
+class DiagonalCovarianceHmm(FullCovarianceHmm):
+    """`dcgm-hmm`: the same, with features taken as uncorrelated."""
+
+    FULL = False
+
+
+class ContinuousHmm(_GaussianHmm):
+    """`chmm`: eight states of two Gaussians, skipping at most one state."""
+
+    COMPONENTS = 2
+
+
+class DiscreteHmm(_LeftToRightHmm):
+    """`dhmm`: eight states over the eight words of a k-means++ codebook."""
+
+    @classmethod
+    def learn(cls, signals: list[list[Floats]], seed: int) -> State:
+        codebook = _codebook(np.concatenate([take for takes in signals for take in takes]), seed)
+        data = [
+            Sequences(nearest(np.concatenate(takes), codebook), [len(take) for take in takes])
+            for takes in signals
+        ]
+        first = [
+            Symbols.estimate(even_occupancy(lengths, cls.STATES), symbols, len(codebook))
+            for symbols, lengths in data
+        ]
+        chains, symbols = baum_welch(cls._first_chains(len(signals)), first, data)
+        return {
+            "codebook": codebook,
+            "start": chains.start,
+            "transitions": chains.transitions,
+            "chances": np.stack([emitter.chances for emitter in symbols], axis=1),
+        }
+
+    @classmethod
+    def scorer(cls, learnt: State) -> Scorer:
+        chains, symbols = Chains(learnt["start"], learnt["transitions"]), Symbols(learnt["chances"])
+        codebook = learnt["codebook"]
+        if len(codebook) != symbols.chances.shape[-1] or len(codebook) > CODEWORDS:
+            raise ValueError("the alphabet is not the codebook's")
+        return lambda signal: cheapest(_costs(chains, symbols.log_likelihoods(nearest(signal, codebook))))
+
+
+def _codebook(frames: Floats, seed: int) -> Floats:
+    from sklearn.cluster import KMeans
+
+    words = min(CODEWORDS, len(np.unique(frames.round(6), axis=0)))
+    return (
+        KMeans(words, init="k-means++", n_init=CODEBOOK_TRIES, random_state=seed).fit(frames).cluster_centers_
+    )

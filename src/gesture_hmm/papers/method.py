@@ -1,0 +1,117 @@
+"""What the papers' methods share: a model for each sensor taught, rejection, and the model file's state."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from gesture_hmm.classifier import State, Verdict
+from gesture_hmm.papers.rejection import Rulers
+from gesture_perception.errors import InputError
+from gesture_perception.joints import JOINTS
+from gesture_perception.recording import PHONE_COLUMNS, SENSORS, Floats, Lessons, Recording, Sensor, Track
+
+Scorer = Callable[[Floats], tuple[int, Floats]]  # a signal's best gesture, and its cost under each
+
+_STILL = {
+    "skeleton": Track(np.array([0.0, 0.1]), np.zeros((2, len(JOINTS), 3))),
+    "phone": Track(np.array([0.0, 0.1]), np.zeros((2, len(PHONE_COLUMNS)))),
+}
+
+
+class _Part(NamedTuple):
+    gestures: list[str]
+    score: Scorer
+    rulers: Rulers
+
+
+def cheapest(costs: Floats) -> tuple[int, Floats]:
+    return int(costs.argmin()), costs
+
+
+class PaperMethod(ABC):
+    """A subclass says how to prepare a track, how to learn from the signals, and how to score one."""
+
+    # Neither paper fuses sensors: a clip is judged by the first of these that it has.
+    SIGNALS: ClassVar[Mapping[Sensor, Callable[[Track], Floats]]]
+    REACH: ClassVar[Mapping[Sensor, float]]  # see Rulers.measure; where false accepts and refusals balance
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, signals: list[list[Floats]], seed: int) -> State:
+        """The parameters, from the takes of each gesture."""
+
+    @classmethod
+    @abstractmethod
+    def scorer(cls, learnt: State) -> Scorer: ...
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._parts = {
+            sensor: _Part(part["gestures"], self.scorer(part["learnt"]), Rulers(*part["rulers"]))
+            for sensor in self.SIGNALS
+            if (part := state.get(sensor))
+        }
+        self.sensors = tuple(sensor for sensor in SENSORS if sensor in self._parts)
+        self.gestures = tuple(sorted({name for part in self._parts.values() for name in part.gestures}))
+
+    @classmethod
+    def fit(cls, lessons: Lessons, seed: int = 0) -> PaperMethod:
+        for name, takes in lessons.takes.items():
+            if not any(sensor in take.tracks for take in takes for sensor in cls.SIGNALS):
+                where = f"{takes[0].name}: " if takes and takes[0].name else ""
+                needed = " or ".join(cls.SIGNALS)
+                raise InputError(f"{where}this method needs {needed} takes, and {name!r} has none.")
+        state: State = {}
+        for sensor in cls.SIGNALS:
+            tracks = {
+                name: found
+                for name, takes in sorted(lessons.takes.items())
+                if (found := [take.tracks[sensor] for take in takes if sensor in take.tracks])
+            }
+            if tracks:
+                state[sensor] = {"gestures": list(tracks), **cls._fit_part(sensor, [*tracks.values()], seed)}
+        if not state:
+            raise InputError("there are no takes to learn from.")
+        return cls(state)
+
+    @classmethod
+    def _fit_part(cls, sensor: Sensor, takes: list[list[Track]], seed: int) -> State:
+        prepare = cls.SIGNALS[sensor]
+        learnt = cls.learn([[prepare(track) for track in tracks] for tracks in takes], seed)
+        score = cls.scorer(learnt)
+        rulers = Rulers.measure(takes, lambda track: score(prepare(track))[1], cls.REACH[sensor])
+        return {"learnt": learnt, "rulers": np.array(rulers)}
+
+    def classify(self, clip: Recording) -> Verdict:
+        for sensor, part in self._parts.items():
+            if track := clip.tracks.get(sensor):
+                best, costs = part.score(self.SIGNALS[sensor](track))
+                return Verdict(part.gestures[best], *part.rulers.judge(track, best, costs))
+        raise InputError(
+            f"{clip.name}: holds {' and '.join(clip.sensors) or 'no'} data, "
+            f"but the model was taught with {' and '.join(self.sensors)} data."
+        )
+
+    def to_state(self) -> State:
+        return self._state
+
+    @classmethod
+    def from_state(cls, state: State) -> PaperMethod:
+        """Tries each part once, so that a damaged file fails as it is loaded and not while driving."""
+        with np.errstate(divide="raise", over="raise", invalid="raise"):
+            method = cls(state)
+            for sensor, part in method._parts.items():
+                _, costs = part.score(cls.SIGNALS[sensor](_STILL[sensor]))
+                table = np.array([costs, *part.rulers])
+                named = [name for name in part.gestures if isinstance(name, str)]
+                if table.shape[1:] != (len(named),) or not np.isfinite(table).all():
+                    raise ValueError("the parts of the model do not fit together")
+                if (part.rulers.limit <= part.rulers.own).any():
+                    raise ValueError("a gesture has no room to be accepted")
+        if not method.sensors:
+            raise ValueError("the model has no sensor")
+        return method
