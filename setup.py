@@ -17,7 +17,7 @@ NODES = {
 EXTRAS = {
     "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces", "ros-jazzy-rosgraph-msgs"],
     "nxt": ["nxt-python>=3.5"],
-    "camera": ["opencv-python-headless>=4.6", "ai-edge-litert"],
+    "camera": ["opencv-python-headless>=4.6", "ai-edge-litert", "flatbuffers", "pip"],
 }
 
 
@@ -47,10 +47,11 @@ setup(
         "hmmlearn>=0.3",
         "matplotlib>=3.6",
         "numpy>=1.26",
+        "psutil>=5.9",
         "pyserial>=3.5",
         "pyyaml>=6",
         "qrcode>=7.4",
-        "rosbags>=0.11",
+        "rosbags>=0.11.9,<0.12",
         "scikit-learn>=1.4",
         "scipy>=1.11",
     ],
@@ -62,7 +63,6 @@ setup(
             "pytest-timeout",
             "pytest-xdist",
             "hypothesis",
-            "psutil",
             "dtaidistance",
             "playwright",
         ],

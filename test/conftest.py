@@ -26,3 +26,10 @@ def ros(tmp_path):
 
     with Ros(tmp_path) as bench:
         yield bench
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("GESTURE_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("GESTURE_NO_SKIPS is set, and tests were skipped")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
