@@ -1,8 +1,8 @@
-"""What states emit: mixtures of Gaussians, or symbols. Leading axes before `states` are free."""
+"""What states emit: mixtures of Gaussians, or symbols. Several HMMs add an axis after `states`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Final
 
@@ -12,8 +12,9 @@ from gesture_hmm.hmm.kernel import Indices, log
 from gesture_perception.recording import Floats
 
 # Frames are expected in units of their own spread. These keep a Gaussian from closing on a few of them.
-VARIANCE_FLOOR: Final = 1e-4
+VARIANCE_FLOOR: Final = 1e-5
 PRIOR_FRAMES: Final = 0.5  # each Gaussian is as if it had also seen this many frames of unit variance
+ENOUGH_FRAMES: Final = 25  # that prior fades beyond this many, and leaves the maximum-likelihood estimate
 PRIOR_SYMBOLS: Final = 0.1  # each state is as if it had also seen every symbol this often
 _NEGLIGIBLE: Final = -50.0  # exp() is slow on its way to zero, and e**-50 is already nothing beside 1
 
@@ -34,7 +35,7 @@ def monomials(frames: Floats, full: bool) -> Floats:
 
 
 class Mixtures:
-    """`weights` is (components, ..., states); `means` adds an axis of features, `covariances` two."""
+    """`weights` is (components, states, ...); `means` adds an axis of features, `covariances` two."""
 
     def __init__(self, weights: Floats, means: Floats, covariances: Floats, full: bool) -> None:
         self.weights, self.means, self.covariances, self.full = weights, means, covariances, full
@@ -49,10 +50,17 @@ class Mixtures:
         scatter = sums[..., 1 + width :] - counts * means[..., rows] * means[..., others]
         unit = rows == others
         covariances = np.zeros((*means.shape, width))
-        covariances[..., rows, others] = covariances[..., others, rows] = (scatter + PRIOR_FRAMES * unit) / (
-            counts + PRIOR_FRAMES
-        ) + VARIANCE_FLOOR * unit
+        prior = PRIOR_FRAMES / (1 + (counts / ENOUGH_FRAMES) ** 2)
+        products = (scatter + prior * unit) / (counts + prior) + VARIANCE_FLOOR * unit
+        covariances[..., rows, others] = covariances[..., others, rows] = products
         return cls(counts[..., 0] / counts[..., 0].sum(axis=0), means, covariances, full)
+
+    @classmethod
+    def side_by_side(cls, each: Sequence[Mixtures]) -> Mixtures:
+        """The mixtures of several HMMs, whose emissions then come as (states, chains, frames)."""
+        parts = zip(*((one.weights, one.means, one.covariances) for one in each), strict=True)
+        weights, means, covariances = (np.stack(part, axis=2) for part in parts)
+        return cls(weights, means, covariances, each[0].full)
 
     @cached_property
     def _coefficients(self) -> Floats:
@@ -75,7 +83,7 @@ class Mixtures:
         return peak + np.log(total), parts, total
 
     def log_likelihoods(self, terms: Floats) -> Floats:
-        """(..., states, frames), from `monomials`."""
+        """(states, ..., frames), from `monomials`."""
         return self._mix(terms)[0]
 
     def expect(self, terms: Floats) -> tuple[Floats, Callable[[Floats], Mixtures]]:
@@ -89,7 +97,7 @@ class Mixtures:
 
 
 class Symbols:
-    """`chances` is (..., states, alphabet). None is zero, so an unseen symbol is only unlikely."""
+    """`chances` is (states, ..., alphabet). None is zero, so an unseen symbol is only unlikely."""
 
     def __init__(self, chances: Floats) -> None:
         self.chances = chances

@@ -55,15 +55,15 @@ class _GaussianHmm(_LeftToRightHmm):
         chains, mixtures = baum_welch(
             cls._first_chains(len(signals)), [first for first, _ in starts], [data for _, data in starts]
         )
+        together = Mixtures.side_by_side(mixtures)
         return {
             "centre": centre,
             "spread": spread,
             "start": chains.start,
             "transitions": chains.transitions,
-            # (components, states, gestures, ...), which puts the emissions in the kernel's order
-            "weights": np.stack([mixture.weights for mixture in mixtures], axis=2),
-            "means": np.stack([mixture.means for mixture in mixtures], axis=2),
-            "covariances": np.stack([mixture.covariances for mixture in mixtures], axis=2),
+            "weights": together.weights,
+            "means": together.means,
+            "covariances": together.covariances,
         }
 
     @classmethod

@@ -59,7 +59,8 @@ class PaperMethod(ABC):
         self.gestures = tuple(sorted({name for part in self._parts.values() for name in part.gestures}))
 
     @classmethod
-    def fit(cls, lessons: Lessons, seed: int = 0) -> PaperMethod:
+    def fit(cls, lessons: Lessons, seed: int = 0, rejecting: bool = True) -> PaperMethod:
+        """Without `rejecting`, every clip is accepted as in the papers, and training is quicker."""
         for name, takes in lessons.takes.items():
             if not any(sensor in take.tracks for take in takes for sensor in cls.SIGNALS):
                 where = f"{takes[0].name}: " if takes and takes[0].name else ""
@@ -73,15 +74,18 @@ class PaperMethod(ABC):
                 if (found := [take.tracks[sensor] for take in takes if sensor in take.tracks])
             }
             if tracks:
-                state[sensor] = {"gestures": list(tracks), **cls._fit_part(sensor, [*tracks.values()], seed)}
+                part = cls._fit_part(sensor, list(tracks.values()), seed, rejecting)
+                state[sensor] = {"gestures": list(tracks), **part}
         if not state:
             raise InputError("there are no takes to learn from.")
         return cls(state)
 
     @classmethod
-    def _fit_part(cls, sensor: Sensor, takes: list[list[Track]], seed: int) -> State:
+    def _fit_part(cls, sensor: Sensor, takes: list[list[Track]], seed: int, rejecting: bool) -> State:
         prepare = cls.SIGNALS[sensor]
         learnt = cls.learn([[prepare(track) for track in tracks] for tracks in takes], seed)
+        if not rejecting:
+            return {"learnt": learnt, "rulers": np.array(Rulers.accepting(len(takes)))}
         score = cls.scorer(learnt)
         rulers = Rulers.measure(takes, lambda track: score(prepare(track))[1], cls.REACH[sensor])
         return {"learnt": learnt, "rulers": np.array(rulers)}

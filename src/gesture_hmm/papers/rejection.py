@@ -52,6 +52,11 @@ class Rulers(NamedTuple):
             rows.append((usual, usual + room, LEAST_VIGOUR * faintest, LEAST_LENGTH * shortest))
         return cls(*np.array(rows).T)
 
+    @classmethod
+    def accepting(cls, gestures: int) -> Rulers:
+        nothing = np.zeros(gestures)
+        return cls(nothing, np.full(gestures, np.finfo(float).max), nothing, nothing)
+
     def judge(self, track: Track, best: int, costs: Floats) -> tuple[bool, float]:
         """Whether to accept `best`, and a confidence that falls with its misfit and with a close rival."""
         if vigour(track) < self.vigour[best] or _seconds(track) < self.seconds[best]:

@@ -34,7 +34,7 @@ def plane_acceleration(phone: Track) -> Floats:
 
 def plane_hand_paths(skeleton: Track) -> Floats:
     """That preparation for a skeleton, which the paper lacks: x and y of both hands from their start."""
-    points = _evenly(skeleton.t, skeleton.values[:, HANDS, :2], PHONE_STEP_S)
+    points = _evenly(skeleton.t, skeleton.values[:, HANDS, :2], KINECT_STEP_S)
     return five_point_average((points - points[0]).reshape(len(points), -1))
 
 
