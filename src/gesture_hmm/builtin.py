@@ -11,7 +11,7 @@ FIRST_SEED: Final = 1_000_000  # far from the people of the demo and the tests
 PEOPLE: Final = 24
 IDLE_PEOPLE: Final = 6
 IDLE_SECONDS: Final = 60.0
-FILES: Final[dict[Hand, Path]] = {"right": BUILTIN}
+FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
 
 
 def builtin_lessons(hand: Hand) -> Lessons:

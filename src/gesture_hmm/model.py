@@ -14,7 +14,7 @@ from gesture_hmm.spotting.repertoire import Repertoire
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Lessons, Recording, Sensor
 
-BUILTIN: Final = Path(__file__).with_name("builtin.model")
+BUILTIN: Final = {name: Path(__file__).with_name(f"{name}.model") for name in ("builtin", "builtin-left")}
 _KIND: Final = "gesture"
 
 
@@ -64,8 +64,8 @@ class Model:
 
 
 def load_model(name_or_path: str | Path) -> Model:
-    """A model file, or the one that ships if the name is `builtin`."""
-    return read_state(BUILTIN if str(name_or_path) == "builtin" else Path(name_or_path), _KIND, _from_state)
+    """A model file, or one that ships: `builtin`, or `builtin-left` for the left hand."""
+    return read_state(BUILTIN.get(str(name_or_path), Path(name_or_path)), _KIND, _from_state)
 
 
 def _from_state(state: State) -> Model:

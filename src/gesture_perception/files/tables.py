@@ -1,7 +1,6 @@
 """Tables as people and spreadsheets save them: any usual separator, a title above, empty rows."""
 
 import csv
-import io
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from gesture_perception.files.text import MAX_TEXT_BYTES, read_text
 
 DELIMITERS: Final = ",;\t"
 MAX_TITLE_LINES: Final = 100
+MAX_LINES: Final = 5_000_000
 MAX_LINE_LENGTH: Final = 100_000
 BLOCK_LENGTH: Final = 250_000
 
@@ -22,7 +22,7 @@ class Block:
     """Some whole lines of a table."""
 
     first_line: int
-    text: str
+    lines: list[str]
 
 
 @dataclass(frozen=True)
@@ -52,23 +52,24 @@ class Table:
                 end = self._quote_end(end)
             if end - start > BLOCK_LENGTH + 2 * MAX_LINE_LENGTH:
                 raise InputError(f"{self.name}: has a line of more than {MAX_LINE_LENGTH} characters.")
-            block = Block(line, self.text[start:end])
+            block = Block(line, self.text[start:end].removesuffix("\n").split("\n"))
+            start, line = end, line + len(block.lines)
+            if line > MAX_LINES:
+                raise InputError(f"{self.name}: has more than the limit of {MAX_LINES:,} lines.")
             yield block
-            start, line = end, line + block.text.count("\n")
 
     def rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:
         """The line number and trimmed cells of each row that is neither empty nor the header again."""
-        reader = csv.reader(
-            io.StringIO(block.text), delimiter=self.delimiter, skipinitialspace=True, strict=True
-        )
+        lines = (line + "\n" for line in block.lines)
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         line = block.first_line
         try:
             for row in reader:
                 cells = [cell.strip() for cell in row]
                 if any(cells[len(self.header) :]):
                     raise InputError(
-                        f"{self.name}: line {line} has {len(cells)} cells, but the header has {len(self.header)}. "
-                        f"Is there a stray {self.delimiter!r}, or a decimal comma?"
+                        f"{self.name}: line {line} has {len(cells)} cells, but the header has "
+                        f"{len(self.header)}. Is there a stray {self.delimiter!r}, or a decimal comma?"
                     )
                 if any(cells) and [cells[0].lstrip("\ufeff"), *cells[1:]] != self.header:
                     yield line, cells

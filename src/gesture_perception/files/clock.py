@@ -1,0 +1,87 @@
+"""Samples in the order of a file, to samples in the order of time."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.recording import Floats, Recording, Sensor, Track
+
+RESTART_GAP_S: Final = 2.0  # put between stretches that are joined: long enough to end any gesture
+_STEP_BACK_S: Final = 0.15  # less is only rows out of order
+_OVERLAP_ROWS: Final = 16
+
+
+def stretches_of(tracks: Mapping[Sensor, Track], name: str) -> list[Recording]:
+    """One recording for each run of the clock, each in time order and without repeated times."""
+    parts = {sensor: [in_order(part) for part in _split(track)] for sensor, track in tracks.items()}
+    if len({len(each) for each in parts.values()}) == 1:
+        together = zip(*parts.values(), strict=True)
+        return [Recording(dict(zip(parts, each, strict=True)), name) for each in together]
+    # The sensors' clocks restarted apart, so nothing says which stretches belong together.
+    return [Recording({sensor: part}, name) for sensor, each in parts.items() for part in each]
+
+
+def joined(stretches: list[Recording]) -> Recording:
+    """The stretches one after another, on the clock of the first."""
+    first, *later = stretches
+    if not later:
+        return first
+    moved = [first]
+    for stretch in later:
+        moved.append(stretch.shifted(moved[-1].end + RESTART_GAP_S - stretch.start))
+    tracks = {}
+    for sensor in dict.fromkeys(sensor for stretch in moved for sensor in stretch.sensors):
+        parts = [stretch.tracks[sensor] for stretch in moved if sensor in stretch.tracks]
+        tracks[sensor] = Track(
+            np.concatenate([p.t for p in parts]), np.concatenate([p.values for p in parts])
+        )
+    return Recording(tracks, first.name)
+
+
+def in_order(track: Track) -> Track:
+    """Sorted by time, with the mean of the samples that share a time."""
+    if (track.t[1:] > track.t[:-1]).all():
+        return track
+    order = np.argsort(track.t, kind="stable")
+    t, values = track.t[order], track.values[order]
+    firsts = np.flatnonzero(np.append(True, t[1:] > t[:-1]))
+    seen = ~np.isnan(values)
+    values[~seen] = 0
+    with np.errstate(invalid="ignore"):
+        means = np.add.reduceat(values, firsts) / np.add.reduceat(seen, firsts, dtype=int)
+    return replace(track, t=t[firsts], values=means)
+
+
+def _split(track: Track) -> list[Track]:
+    cuts = _restarts(track.t, track.values)
+    parts = zip(np.split(track.t, cuts), np.split(track.values, cuts), strict=True)
+    return [replace(track, t=t, values=values) for t, values in parts]
+
+
+def _restarts(t: Floats, values: Floats) -> list[int]:
+    """The rows at which the clock began anew.
+
+    Rows that are merely out of place fill a hole in the timeline. A clock that restarted covers time
+    that is already covered, or time long before it.
+    """
+    starts = np.flatnonzero(np.diff(t) < -_STEP_BACK_S) + 1
+    if not 0 < len(starts) <= len(t) / 4:  # in order, or shuffled throughout
+        return []
+    order = np.argsort(t, kind="stable")
+    run = np.searchsorted(starts, order, side="right")  # of each row, taken in time order
+    meetings = np.flatnonzero(run[1:] != run[:-1])
+    overlaps = np.bincount(np.maximum(run[meetings], run[meetings + 1]), minlength=len(starts) + 1)[1:]
+    place = np.argsort(order)
+    restarts = []
+    for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(t)], strict=True)):
+        before = order[max(place[start] - 1, 0)]
+        sent_again = t[order[0]] < t[start] == t[before] and np.array_equal(
+            values[start], values[before], equal_nan=True
+        )
+        after = order[min(place[start:end].max() + 1, len(t) - 1)]
+        long_before = after < start and t[after] - t[start:end].max() > 1
+        if long_before or (overlaps[number] >= min(_OVERLAP_ROWS, len(t) // 2) and not sent_again):
+            restarts.append(int(start))
+    return restarts

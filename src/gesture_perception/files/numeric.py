@@ -1,0 +1,131 @@
+"""A table's columns as numbers. NumPy reads the clean blocks, and the rest is read cell by cell."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.errors import InputError
+from gesture_perception.files.tables import Block, Table
+from gesture_perception.recording import Floats
+
+NO_VALUE: Final = frozenset({"", "-", "na", "n/a", "#n/a", "null", "none"})
+_SAMPLE_ROWS: Final = 10
+_TIME_OF_DAY: Final = re.compile(
+    r"(?:(\d{4}-\d\d-\d\d)[ T])?(\d?\d):(\d\d):(\d\d)(?:[.,](\d+)|:(\d{1,3}))?(?:Z|[+-]\d\d:?\d\d)?"
+)
+
+
+def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
+    """(rows, columns), with NaN where a cell is empty. Times of day become seconds."""
+    reader = _Reader(table, columns)
+    return np.concatenate([np.empty((0, len(columns))), *map(reader.read, reader.blocks())])
+
+
+class _Reader:
+    def __init__(self, table: Table, columns: Sequence[int]) -> None:
+        self._table, self._columns = table, list(columns)
+        self._decimal_comma = True
+
+    def blocks(self) -> Iterator[Block]:
+        """The table's blocks, less a last line that was cut short."""
+        blocks = self._table.blocks()
+        if (block := next(blocks, None)) is None:
+            return
+        # Where points are in use, 1,234 may be a thousand, so it is not taken for a fraction.
+        cells = (cell for _, row in islice(self._rows(block), _SAMPLE_ROWS) for cell in self._wanted(row))
+        self._decimal_comma = not any("." in cell and ":" not in cell for cell in cells)
+        for following in blocks:
+            yield block
+            block = following
+        yield replace(block, lines=block.lines[:-1]) if self._ends_short(block.lines) else block
+
+    def read(self, block: Block) -> Floats:
+        if any(block.lines):
+            with suppress(ValueError):
+                return self._read_clean(block.lines)
+            with suppress(ValueError):
+                return self._read_clean(self._tidied(block.lines))
+        rows = [self._read_row(line, cells) for line, cells in self._rows(block)]
+        return np.array(rows).reshape(-1, len(self._columns))
+
+    def _read_clean(self, lines: list[str]) -> Floats:
+        delimiter, width = self._table.delimiter, len(self._table.header)
+        # NumPy checks the length of each row only when it reads every column.
+        some = self._columns if len(self._columns) < width else None
+        if some and {line.count(delimiter) for line in lines if line} != {width - 1}:
+            raise ValueError("a row is too long or too short")
+        numbers = np.loadtxt(lines, delimiter=delimiter, usecols=some, comments=None, quotechar='"', ndmin=2)
+        if numbers.shape[1] != len(self._columns) or np.isinf(numbers).any():
+            raise ValueError("these rows need a closer look")
+        return numbers if some or self._columns == sorted(self._columns) else numbers[:, self._columns]
+
+    def _tidied(self, lines: list[str]) -> list[str]:
+        """The lines with `nan` in empty cells, and with decimal points."""
+        delimiter = self._table.delimiter
+        text = "\n".join(["", *lines, ""]).replace("\N{MINUS SIGN}", "-")
+        if self._decimal_comma and delimiter != ",":
+            text = text.replace(",", ".")
+        for before, after in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
+            text = text.replace(before + after, f"{before}nan{after}")
+        return text.split("\n")
+
+    def _rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:
+        lines = ["" if line.startswith(("# ", "```")) else line for line in block.lines]
+        return self._table.rows(replace(block, lines=lines))
+
+    def _wanted(self, cells: list[str]) -> list[str]:
+        return [cells[column] for column in self._columns if column < len(cells)]
+
+    def _read_row(self, line: int, cells: list[str]) -> list[float]:
+        table = self._table
+        if len(cells) <= max(self._columns):
+            raise InputError(f"{table.name}: line {line} has only {len(cells)} of {len(table.header)} cells.")
+        numbers = []
+        for column in self._columns:
+            try:
+                numbers.append(self._number(cells[column]))
+            except ValueError:
+                raise InputError(
+                    f"{table.name}: line {line} has {cells[column][:40]!r} under {table.header[column]}, "
+                    "which is not a number as the other rows write them."
+                ) from None
+        return numbers
+
+    def _number(self, cell: str) -> float:
+        if cell.casefold() in NO_VALUE:
+            return math.nan
+        if ":" in cell and (match := _TIME_OF_DAY.fullmatch(cell)):
+            day, hours, minutes, seconds, fraction, milliseconds = match.groups()
+            days = (date.fromisoformat(day) - date(1970, 1, 1)).days if day else 0
+            whole = ((days * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
+            return whole + float(f"0.{fraction or 0}") + int(milliseconds or 0) / 1000
+        cell = cell.replace("\N{MINUS SIGN}", "-")
+        number = float(cell.replace(",", ".") if self._decimal_comma else cell)
+        if math.isinf(number):
+            raise ValueError(cell)
+        return number
+
+    def _ends_short(self, lines: list[str]) -> bool:
+        """Did the writer stop in the middle of the last line?"""
+        delimiter, last = self._table.delimiter, lines[-1]
+        if self._table.text.endswith("\n"):
+            return last.count(delimiter) < max(self._columns)
+        if (
+            last.count(delimiter) < min(max(self._columns) + 1, len(self._table.header) - 1)
+            or last.count('"') % 2
+        ):
+            return True
+        # A number that was cut is still a number, but it lacks the digits that all those above it have.
+        *above, final = (
+            re.split(r"[.,]", line.rpartition(delimiter)[2])[1:] for line in lines[-_SAMPLE_ROWS:]
+        )
+        decimals = {len("".join(parts)) for parts in above}
+        cut = len(above) > 3 and len(decimals) == 1 and len("".join(final)) < min(decimals)
+        return cut or last.rpartition(delimiter)[2].casefold().endswith(("-", "e", "e+"))

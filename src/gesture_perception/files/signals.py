@@ -1,0 +1,107 @@
+"""From a table to the quantities that it measures, and from those to each sensor's samples."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.errors import InputError
+from gesture_perception.files.columns import layout_of
+from gesture_perception.files.numeric import read_numbers
+from gesture_perception.files.tables import Table
+from gesture_perception.files.units import LinearTrack, check_acceleration, check_turning, to_metres
+from gesture_perception.joints import JOINT_INDEX, JOINTS, REQUIRED_JOINTS
+from gesture_perception.recording import Floats, Sensor, Track
+
+MAX_SKELETON_FRAMES: Final = 1_000_000
+_LARGEST: Final = 1e9  # no sensor reads more, and squares of it stay finite
+
+
+class NotARecordingError(InputError):
+    """The file is text of some other kind, such as notes."""
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Vectors in SI units, by the names of `columns.UNITS`: (rows, 3), NaN where there is no value."""
+
+    t: Floats
+    vectors: dict[str, Floats]
+
+    @property
+    def without_gravity(self) -> bool:
+        return "linear" in self.vectors and not {"total", "gravity"} & self.vectors.keys()
+
+
+def read_signals(table: Table, quantity: str | None = None) -> Signals:
+    layout = layout_of(table.header, table.name, quantity)
+    columns = [layout.time, *(column for axes in layout.vectors.values() for column in axes)]
+    numbers = read_numbers(table, [column.place for column in columns])
+    if any(column.scale != 1 for column in columns):
+        numbers *= [column.scale for column in columns]
+    numbers = _rows(numbers, ~np.isnan(numbers[:, 0]))
+    motion = numbers[:, 1:]
+    if motion.size and max(np.fmax.reduce(motion, axis=None), -np.fmin.reduce(motion, axis=None)) > _LARGEST:
+        raise InputError(f"{table.name}: holds a number beyond {_LARGEST:g}, which no sensor gives.")
+    vectors = {kind: motion[:, 3 * i : 3 * i + 3] for i, kind in enumerate(layout.vectors)}
+    vectors = {
+        kind: values for kind, values in vectors.items() if kind in JOINT_INDEX or measured(values).any()
+    }
+    for kind, check in (("total", check_acceleration), ("gyro", check_turning)):
+        if kind in vectors and not layout.vectors[kind][0].stated:
+            check(table.name, _rows(vectors[kind], measured(vectors[kind])))
+    return Signals(numbers[:, 0].copy(), vectors)
+
+
+def tracks_of(signals: Signals, name: str) -> dict[Sensor, Track]:
+    """Each sensor's samples, still in the order of the file."""
+    tracks: dict[Sensor, Track | None] = {"skeleton": _skeleton(signals, name), "phone": _phone(signals)}
+    return {sensor: track for sensor, track in tracks.items() if track}
+
+
+def measured(vectors: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    """Which of these vectors have all three values."""
+    return ~np.isnan(vectors[..., 0] + vectors[..., 1] + vectors[..., 2])
+
+
+def _phone(signals: Signals) -> Track | None:
+    vectors = signals.vectors
+    if "total" in vectors:
+        accel = vectors["total"]
+    elif "linear" in vectors:
+        accel = vectors["linear"] + vectors.get("gravity", 0)
+    else:
+        return None
+    values = np.full((len(accel), 6), np.nan)
+    values[:, :3] = accel
+    if "gyro" in vectors:
+        values[:, 3:] = vectors["gyro"]
+    has_accel, has_gyro = measured(accel), measured(values[:, 3:])
+    values[~has_accel, :3] = values[~has_gyro, 3:] = np.nan
+    kind = LinearTrack if signals.without_gravity else Track
+    return kind(_rows(signals.t, has_accel | has_gyro), _rows(values, has_accel | has_gyro))
+
+
+def _skeleton(signals: Signals, name: str) -> Track | None:
+    present = {joint: values for joint, values in signals.vectors.items() if joint in JOINT_INDEX}
+    if not present:
+        return None
+    if absent := [joint for joint in REQUIRED_JOINTS if joint not in present]:
+        raise InputError(f"{name}: has no column {absent[0]}_x. Both hands and both elbows are needed.")
+    # Trackers write zeros throughout when they see nobody.
+    seen = np.zeros(len(signals.t), bool)
+    for values in present.values():
+        if not seen.all():
+            seen |= measured(values) & (values != 0).any(axis=1)
+    if (frames := int(seen.sum())) > MAX_SKELETON_FRAMES:
+        raise InputError(f"{name}: has more than the limit of {MAX_SKELETON_FRAMES:,} skeleton frames.")
+    joints = np.full((frames, len(JOINTS), 3), np.nan)
+    for joint, values in present.items():
+        joints[:, JOINT_INDEX[joint]] = _rows(values, seen)
+    joints[~measured(joints)] = np.nan
+    joints *= to_metres(joints)
+    return Track(_rows(signals.t, seen), joints)
+
+
+def _rows(values: Floats, keep: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> Floats:
+    return values if keep.all() else values[keep]

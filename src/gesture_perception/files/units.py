@@ -1,0 +1,77 @@
+"""Does the data fit the units that it is taken to have? A silent misread is the worst outcome."""
+
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.errors import InputError
+from gesture_perception.joints import JOINT_INDEX
+from gesture_perception.recording import Floats, Track
+
+SLOWEST_STEP_S: Final = 0.9  # a count of frames steps by 1
+FASTEST_HZ: Final = 5000
+FOREARM_M: Final = 0.29  # elbow to hand
+_HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
+_ELBOWS: Final = [JOINT_INDEX["elbow_left"], JOINT_INDEX["elbow_right"]]
+
+
+def check_rate(name: str, t: Floats) -> None:
+    """`t` is in order, without repeats."""
+    if len(t) < 3:
+        return
+    step = _middle(np.diff(t))
+    if step > SLOWEST_STEP_S or len(t) > FASTEST_HZ * (t[-1] - t[0]) + 10:
+        raise InputError(
+            f"{name}: time goes in steps of {step:.4g}, which does not look like seconds between samples. "
+            "If it is in milliseconds, name the column 't (ms)'."
+        )
+
+
+def check_acceleration(name: str, accel: Floats) -> None:
+    """For columns that do not state their unit."""
+    accel = _some(accel)
+    size = _middle(np.linalg.norm(accel, axis=1))
+    if size > 60 or (0.6 < size < 2.5 and np.linalg.norm(accel.mean(axis=0)) > 0.35 * size):
+        raise InputError(
+            f"{name}: acceleration is about {size:.3g}, where m/s² with gravity would be about 9.8. "
+            "If it is in g, name the columns 'ax (g)' and so on; if it is in m/s², 'ax (m/s2)'."
+        )
+
+
+def check_turning(name: str, gyro: Floats) -> None:
+    """For columns that do not state their unit. Phones' gyroscopes end at 35 rad/s."""
+    if (fastest := np.percentile(np.abs(_some(gyro)).max(axis=1), 95)) > 36:
+        raise InputError(
+            f"{name}: the gyroscope reaches {fastest:.0f}, which is too fast for rad/s. "
+            "If it is in degrees, name the columns 'gx (deg/s)' and so on."
+        )
+
+
+def to_metres(joints: Floats) -> float:
+    """The factor that gives these joints a human size: 1 if they have one. The forearm is the ruler."""
+    some = _some(joints)
+    lengths = np.linalg.norm(some[:, _HANDS] - some[:, _ELBOWS], axis=2)
+    lengths = lengths[lengths > 0]
+    if not len(lengths) or 0.15 < (forearm := _middle(lengths)) < 0.6:
+        return 1.0
+    return next((unit for unit in (0.01, 0.001) if 0.2 < forearm * unit < 0.42), FOREARM_M / forearm)
+
+
+class LinearTrack(Track):
+    """A phone's track whose file says that gravity was taken out."""
+
+
+def lacks_gravity(phone: Track) -> bool:
+    """Was gravity taken out? If no header says so: does acceleration average to little, and come near zero?"""
+    accel = _some(phone.values[:, :3])
+    low = np.sort(np.linalg.norm(accel, axis=1))[len(accel) // 10]
+    return isinstance(phone, LinearTrack) or bool(np.linalg.norm(accel.mean(axis=0)) + low < 4.5)
+
+
+def _some(values: Floats) -> Floats:
+    return values[:: len(values) // 1000 + 1]
+
+
+def _middle(values: Floats) -> float:
+    """The median, near enough, without the slow import that `np.median` makes."""
+    return float(np.sort(_some(values))[len(_some(values)) // 2])
