@@ -91,18 +91,14 @@ def _read_signals(path: Path) -> Signals:
         raise InputError(f"{path}: is a spreadsheet. Save or export it as CSV.")
     # Only numbers are read, so a note in another encoding does no harm.
     text = read_text(path, exports.MAX_RECORDING_BYTES, errors="replace")
-    table = find_table(text, str(path), is_header)
-    if table is None:
-        raise NotARecordingError(f"{path}: {_why_no_header(text[:1000])}")
+    if "\0" in text[:10]:
+        raise NotARecordingError(f"{path}: is not UTF-8 text. A recording is a CSV file; save it as UTF-8.")
+    if (table := find_table(text, str(path), is_header)) is None:
+        cause = (
+            "has no header row with t, and ax, ay, az or joints such as hand_right_x" if text else "is empty"
+        )
+        raise NotARecordingError(f"{path}: {cause}.")
     return exports.read_logger_table(path, table) if exports.is_logger_table(table) else read_signals(table)
-
-
-def _why_no_header(start: str) -> str:
-    if not start.strip():
-        return "is empty."
-    if "\0" in start:
-        return "is not UTF-8 text. A recording is a CSV file; save it as UTF-8."
-    return "has no header row with t, and ax, ay, az or joints such as hand_right_x."
 
 
 def _measured_rows(tracks: dict[Sensor, Track]) -> dict[Sensor, Track]:

@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 
 from gesture_perception.errors import InputError
+from gesture_perception.files.clock import in_order
 from gesture_perception.files.columns import layout_of
 from gesture_perception.files.numeric import read_numbers
 from gesture_perception.files.tables import Table
@@ -79,7 +80,10 @@ def _phone(signals: Signals) -> Track | None:
     has_accel, has_gyro = measured(accel), measured(values[:, 3:])
     values[~has_accel, :3] = values[~has_gyro, 3:] = np.nan
     kind = LinearTrack if signals.without_gravity else Track
-    return kind(_rows(signals.t, has_accel | has_gyro), _rows(values, has_accel | has_gyro))
+    track = kind(_rows(signals.t, has_accel | has_gyro), _rows(values, has_accel | has_gyro))
+    # All of one instrument's rows and then all of the other's are not a clock that restarts.
+    in_turn = not (has_accel & has_gyro).any() and np.diff(has_gyro[has_accel | has_gyro]).sum() == 1
+    return in_order(track) if in_turn else track
 
 
 def _skeleton(signals: Signals, name: str) -> Track | None:

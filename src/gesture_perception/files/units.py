@@ -62,7 +62,7 @@ class LinearTrack(Track):
 
 
 def lacks_gravity(phone: Track) -> bool:
-    """Was gravity taken out? If no header says so: does acceleration average to little, and come near zero?"""
+    """Was gravity taken out? Without it, acceleration averages to little and often comes near zero."""
     accel = _some(phone.values[:, :3])
     low = np.sort(np.linalg.norm(accel, axis=1))[len(accel) // 10]
     return isinstance(phone, LinearTrack) or bool(np.linalg.norm(accel.mean(axis=0)) + low < 4.5)
