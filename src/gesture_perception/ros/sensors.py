@@ -89,13 +89,14 @@ class Source:
         cut: Cut = "spotter",
         operator: int = 0,
         max_silence_s: float | None = None,
+        live: bool | None = None,
     ) -> None:
         """`ended` is a clean end after the newest sample; `gone` is a hidden page or an unplugged camera.
 
         `operator` changes whenever somebody else takes over the sensor.
         """
-        if max_silence_s is not None:
-            self._facts["max_silence_s"] = max_silence_s
+        changes = {"max_silence_s": max_silence_s, "live": live}
+        self._facts |= {key: value for key, value in changes.items() if value is not None}
         notice = {**self._facts, "state": state, "cut": cut, "operator": operator}
         self._notices.publish(keyed(stamp_at(self._newest_t), [(self._sensor, notice)]))
 
@@ -115,9 +116,18 @@ class Source:
 class SensorInput:
     """Subscribes reliably, so that no sample is lost, unless a driver offers best effort only."""
 
-    def __init__(self, node: StackNode, kind: type, topic: str, callback: Callable[[Any], None], *, raw: bool = False) -> None:
+    def __init__(
+        self,
+        node: StackNode,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        *,
+        depth: int = SAMPLE_DEPTH,
+        raw: bool = False,
+    ) -> None:
         self._node, self._subscribe = node, partial(node.listen, kind, topic, callback, raw=raw)
-        self._subscription = self._subscribe(SAMPLE_DEPTH)
+        self._depth, self._subscription = depth, self._subscribe(depth)
         self._timer = node.every(0.5, self._match_publishers)
 
     def publishers(self) -> list[Any]:
@@ -131,5 +141,5 @@ class SensorInput:
         if any(info.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for info in self.publishers()):
             self._timer.cancel()
             self._node.stop_listening(self._subscription)
-            qos = QoSProfile(depth=SAMPLE_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+            qos = QoSProfile(depth=self._depth, reliability=ReliabilityPolicy.BEST_EFFORT)
             self._subscription = self._subscribe(qos)

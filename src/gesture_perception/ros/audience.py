@@ -1,0 +1,55 @@
+"""The nodes that a player plays to: are they listening, keeping up, and done?"""
+
+from diagnostic_msgs.msg import DiagnosticArray
+
+from gesture_perception.messages import SOURCES_TOPIC, rows_of
+from gesture_perception.recording import Sensor
+from gesture_perception.ros.node import StackNode
+
+
+class Audience:
+    def __init__(self, node: StackNode, names: list[str]) -> None:
+        self._node, self._names = node, names
+        self._pilot: dict[str, str] = {}
+        self._sensing: dict[str, dict[str, str]] = {}
+        self._still_reports = 0  # since the recognizer saw the end
+        node.listen(DiagnosticArray, "pilot/state", self._on_pilot)
+        node.listen(DiagnosticArray, "gesture/sensing", self._on_sensing)
+
+    def awaited(self) -> str:
+        """What a playback must still wait for; empty once it can begin."""
+        topic = self._node.resolve_topic_name(SOURCES_TOPIC)
+        present = {info.node_name for info in self._node.get_subscriptions_info_by_topic(topic)}
+        if missing := [name for name in self._names if name != "pilot" and name not in present]:
+            return f"the {missing[0]} node"
+        if "recognizer" in self._names and not self._sensing:
+            return "the recognizer node"
+        if "pilot" in self._names and self._pilot.get("ready") != "true":
+            return f"the robot: {self._pilot['reason']}" if self._pilot else "the pilot node"
+        return ""
+
+    def has_heard(self, sensor: Sensor, t: float) -> bool:
+        return (
+            "recognizer" not in self._names
+            or float(self._sensing.get(sensor, {}).get("newest_t", "-inf")) >= t
+        )
+
+    def robot_is_moving(self) -> bool:
+        return self._pilot.get("moving") == "true"
+
+    def is_done(self) -> bool:
+        """Counted in the pilot's own reports, so that a last gesture has reached it on a busy machine too."""
+        return self._still_reports >= 5 if "pilot" in self._names else self._has_ended()
+
+    def _has_ended(self) -> bool:
+        states = [row["state"] for row in self._sensing.values() if "state" in row]
+        return "recognizer" not in self._names or "ended" in states
+
+    def _on_pilot(self, message: DiagnosticArray) -> None:
+        self._pilot = dict(rows_of(message)).get("pilot", {})
+        self._still_reports = (
+            self._still_reports + 1 if self._has_ended() and not self.robot_is_moving() else 0
+        )
+
+    def _on_sensing(self, message: DiagnosticArray) -> None:
+        self._sensing = dict(rows_of(message))
