@@ -1,0 +1,130 @@
+"""A YAML file as text with line numbers, so that `no` and `010` stay names and faults have a place."""
+
+import difflib
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+import yaml
+
+from gesture_perception.errors import InputError
+from gesture_perception.files.text import read_text
+
+MAX_BYTES: Final = 100_000
+MAX_DEPTH: Final = 8
+
+_REMARKS: Final = ("title", "name", "description", "note", "notes", "comment")
+_TITLE: Final = re.compile(r"\A(?:[^:\n]*\n)+(?=\s*[\w\"' ]+:)")
+# In braces YAML would end the value at the comma. `1,080` is left alone, and so refused.
+_DECIMAL_COMMA: Final = re.compile(r"(: +[-+]?(?:0(?=,)|\d+(?!,\d{3}\b))),(?=\d)")
+_SEMICOLON: Final = re.compile(r";(?= *\w+ *:)")
+
+
+def folded(name: str) -> str:
+    """A name without the differences that typing makes."""
+    return "_".join(unicodedata.normalize("NFC", name).casefold().replace("-", " ").split())
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    names = {folded(name): name for name in known}
+    if close := difflib.get_close_matches(folded(word), names, n=1):
+        return f"Did you mean '{names[close[0]]}'?"
+    return f"Choose from: {', '.join(names.values())}."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One value of the file."""
+
+    source: str
+    node: yaml.Node
+
+    def fault(self, cause: str) -> InputError:
+        return InputError(f"{self.source}, line {self.node.start_mark.line + 1}: {cause}")
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.node.value
+
+    def text(self) -> str:
+        if not isinstance(self.node, yaml.ScalarNode):
+            raise self.fault("a single word or number belongs here.")
+        return " ".join(self.node.value.split())
+
+    def word(self, known: Collection[str], kind: str) -> str:
+        if folded(self.text()) not in known:
+            raise self.fault(f"'{self.text()[:40]}' is not {kind}. {suggestion(self.text()[:40], known)}")
+        return folded(self.text())
+
+    def number(self, low: float, high: float, unit: str) -> float:
+        try:
+            value = float(self.text().replace("\N{MINUS SIGN}", "-"))
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise self.fault(f"'{self.text()[:40]}' must be a bare number from {low:g} to {high:g} ({unit}).")
+        return value
+
+    def items(self, most: int) -> list["Entry"]:
+        """The members of a list. Anything else is a list of one."""
+        nodes = self.node.value if isinstance(self.node, yaml.SequenceNode) else [self.node]
+        if not 1 <= len(nodes) <= most:
+            raise self.fault(f"this list must have from 1 to {most} members.")
+        return [Entry(self.source, node) for node in nodes]
+
+    def pairs(self) -> list[tuple["Entry", "Entry"]]:
+        if not self.is_mapping and not self.is_empty:
+            raise self.fault("lines of the form `name: value` belong here.")
+        return [(Entry(self.source, key), Entry(self.source, value)) for key, value in self.node.value]
+
+    def fields(self, known: Collection[str], kind: str) -> dict[str, "Entry"]:
+        found: dict[str, Entry] = {}
+        for key, value in self.pairs():
+            if key.text().isdigit():
+                raise key.fault(f"',{key.text()}' may be decimals or thousands. Write it without a comma.")
+            if folded(key.text()) not in _REMARKS:
+                name = key.word(known, kind)
+                if found.setdefault(name, value) is not value:
+                    raise key.fault(f"'{name}' is given twice.")
+        return found
+
+
+def read_document(path: Path) -> Entry:
+    return parse_document(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_document(text: str, source: str) -> Entry:
+    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
+    text = _TITLE.sub(_without_title, text)
+    text = _SEMICOLON.sub(", ", _DECIMAL_COMMA.sub(r"\1.", text))
+    try:
+        _check_depth(text, source)
+        node = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{source}, line {line}: is not valid YAML: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{source}: is not a text file.") from error
+    if node is None:
+        raise InputError(f"{source}: is empty.")
+    return Entry(source, node)
+
+
+def _without_title(lines: re.Match[str]) -> str:
+    return lines[0] if "{" in lines[0] else "\n" * lines[0].count("\n")
+
+
+def _check_depth(text: str, source: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{source}: is nested more than {MAX_DEPTH} levels deep.")

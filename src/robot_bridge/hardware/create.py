@@ -1,0 +1,176 @@
+"""What the drivers of both Creates share: modes, the sensor stream, and the actuators."""
+
+import math
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Generator, Iterator
+from typing import ClassVar, Final
+
+from robot_bridge.hardware import open_interface as oi
+from robot_bridge.hardware.driver import Battery, Driver
+from robot_bridge.hardware.open_interface import Frame, Packet
+from robot_bridge.hardware.settings import Settings
+from robot_bridge.hazards import Hazard
+from robot_bridge.motion import clamp
+from robot_bridge.orders import Tune
+
+SHARED_PACKETS: Final = tuple(map(Packet, (7, 9, 10, 11, 12, 21, 22, 23, 24, 25, 26, 34, 35, 41, 42)))
+
+_CLIFFS: Final = (Packet.CLIFF_LEFT, Packet.CLIFF_FRONT_LEFT, Packet.CLIFF_FRONT_RIGHT, Packet.CLIFF_RIGHT)
+_BUMPERS: Final = 0b00011
+_DROPS: Final = 0b11100
+_MAX_MM_S: Final = 500
+_MODE_CHANGE_S: Final = 0.025
+_HAIL_S: Final = 0.1
+_ROUND_TRIP_S: Final = 0.5  # at worst, over Bluetooth
+_ECHO_SLACK_MM_S: Final = 30
+_HALT: Final = oi.drive_direct(0, 0)
+
+
+class Create(Driver):
+    advice = "Press its power button, and check the cable and the baud rate."
+    self_driving = True
+    streams: ClassVar[tuple[tuple[Packet, ...], ...]]  # every list that is asked for, the usual one first
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.metres_per_mm = 0.001 * settings.wheel_diameter / self.defaults.wheel_diameter
+        self.top_speed = _MAX_MM_S * self.metres_per_mm
+        self.in_cycle = False
+        self._decoder = oi.StreamDecoder(*self.streams)
+        self._mode, self._framed_at = 0, -math.inf
+        self._passive: int | None = None  # some robots report every mode one too high
+        self._safe_due_at = -math.inf
+        self._has_driven = self._echoes = False
+        self._wheels = (0, 0)
+        self._replaced: deque[tuple[float, tuple[int, int]]] = deque(maxlen=64)
+        self._lamp = "off"
+
+    @abstractmethod
+    def measure(self, frame: Frame) -> None:
+        """Give the odometers what this frame says of the wheels."""
+
+    def converse(self) -> Iterator[float]:
+        yield from self._hail()
+        if self._passive is None:
+            yield from self.wait(0.06)  # for frames of an earlier session to pass
+            if self._mode not in (1, 2):
+                return
+            self._passive = self._mode
+        while True:
+            # Safe mode would not last on a charger or with a wheel down, and would stop the charging.
+            if not (self.in_cycle or self._is_safe() or self._must_stay_passive()):
+                self._enter_safe_mode()
+                settled = yield from self.wait(
+                    2 * _ROUND_TRIP_S, lambda: self.in_cycle or self._is_safe() or self._must_stay_passive()
+                )
+                if not settled:
+                    self._passive = None
+                    return
+            self.connected, self.identity = True, self.title
+            yield 1.0
+
+    def receive(self, data: bytes) -> None:
+        for frame in self._decoder.feed(data):
+            self._mode, self._framed_at = frame[Packet.MODE], self.now
+            if self._has_our_speeds(frame):
+                self.heard_at = self.now
+            self.measure(frame)
+            self._read_hazards(frame)
+            self.battery = Battery(
+                frame[Packet.MILLIVOLTS] / 1000,
+                frame[Packet.MILLIAMPS] / 1000,
+                frame[Packet.CELSIUS],
+                frame[Packet.CHARGE] / 1000,
+                frame[Packet.CAPACITY] / 1000,
+                charging=frame[Packet.CHARGING_STATE] in (1, 2, 3),
+            )
+
+    def drive(self, left: float, right: float) -> None:
+        if self.in_cycle:  # only Safe mode takes the wheels back
+            self._enter_safe_mode()
+        self._set_wheels(*(round(clamp(speed / self.metres_per_mm, _MAX_MM_S)) for speed in (left, right)))
+
+    def halt(self) -> None:
+        # Twice, since a command that was cut short swallows the start of the next.
+        self.drive(0.0, 0.0)
+        self.send(_HALT)
+
+    def halt_blindly(self) -> None:
+        self._set_wheels(0, 0)
+        self.send(_HALT)
+        if Hazard.CHARGER not in self.hazards:
+            self._enter_safe_mode()
+
+    def take_leave(self) -> None:
+        self.send(oi.motors(on=False) + oi.PAUSE_STREAM + oi.START)
+
+    def start_cycle(self, name: str) -> None:
+        self._set_wheels(0, 0)
+        self.send(oi.CYCLES[name], _MODE_CHANGE_S)
+        self.in_cycle = self._has_driven = True
+
+    def set_tool(self, on: bool) -> None:
+        self.send(oi.motors(on))
+
+    def set_lamp(self, color: str) -> None:
+        self._lamp = color
+        self.send(oi.lamp(color))
+
+    def play(self, tune: Tune) -> None:
+        self.send(oi.song(tune))
+
+    def _hail(self) -> Generator[float, None, None]:
+        self._decoder = oi.StreamDecoder(*self.streams)
+        began_at = self.now
+        while self._framed_at <= began_at:
+            # Start alone may leave the wheels turning, and a link may come back at any byte.
+            if self._has_driven and self._passive is not None:
+                self.send(_HALT + oi.START, _MODE_CHANGE_S)
+                self._enter_safe_mode()
+            else:
+                self.send(oi.START, _MODE_CHANGE_S)
+            self.send(oi.stream(self.streams[0]))
+            yield from self.wait(_HAIL_S)
+
+    def _enter_safe_mode(self) -> None:
+        self.send(oi.SAFE, _MODE_CHANGE_S)
+        self._set_wheels(0, 0)
+        if self._lamp != "off":  # Safe mode switches it off
+            self.send(oi.lamp(self._lamp))
+        if self.in_cycle:
+            self.in_cycle, self._safe_due_at = False, self.now + _ROUND_TRIP_S
+
+    def _set_wheels(self, left: int, right: int) -> None:
+        self.send(oi.drive_direct(left, right))
+        if (left, right) != self._wheels:
+            self._replaced.append((self.now, self._wheels))
+            self._wheels, self._has_driven = (left, right), True
+        self.left.speed, self.right.speed = left * self.metres_per_mm, right * self.metres_per_mm
+
+    def _is_safe(self) -> bool:
+        return self._passive is not None and self._mode == self._passive + 1
+
+    def _must_stay_passive(self) -> bool:
+        return bool(self.hazards & {Hazard.CHARGER, Hazard.WHEEL_DROP})
+
+    def _has_our_speeds(self, frame: Frame) -> bool:
+        """Commands have no checksum, but the stream repeats the speeds that arrived."""
+        echo = (frame[Packet.REQUESTED_LEFT], frame[Packet.REQUESTED_RIGHT])
+        recent = [self._wheels, *(wheels for t, wheels in self._replaced if self.now - t < _ROUND_TRIP_S)]
+        self._echoes |= any(echo) and echo in recent
+        if not (self._echoes and self._is_safe()):
+            return True
+        return any(math.dist(echo, wheels) <= _ECHO_SLACK_MM_S for wheels in recent)
+
+    def _read_hazards(self, frame: Frame) -> None:
+        if self._is_safe():
+            self._safe_due_at = -math.inf
+        seen = {
+            Hazard.BUMP: frame[Packet.BUMPS_AND_DROPS] & _BUMPERS,
+            Hazard.WHEEL_DROP: frame[Packet.BUMPS_AND_DROPS] & _DROPS,
+            Hazard.CLIFF: any(frame[packet] for packet in _CLIFFS),
+            Hazard.CHARGER: frame[Packet.CHARGERS] & 0b11,
+            Hazard.SAFE_TRIP: not (self._is_safe() or self.in_cycle or self.now < self._safe_due_at),
+        }
+        self.hazards = {hazard for hazard, active in seen.items() if active}

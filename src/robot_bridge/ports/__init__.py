@@ -1,0 +1,1 @@
+"""Ways to reach a robot: serial devices, Bluetooth and USB."""

@@ -1,0 +1,233 @@
+"""The pilot node. It converts messages and reads the clock; `Pilot` makes every decision."""
+
+import math
+import time
+from pathlib import Path
+from typing import Any, Final
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Joy
+from std_msgs.msg import Empty, String
+from std_srvs.srv import Trigger
+
+from gesture_perception.errors import InputError
+from gesture_perception.messages import buttons_of
+from gesture_perception.ros.keyed import keyed, rows_of
+from gesture_perception.ros.node import LATCHED, Health, StackNode, run_node
+from gesture_perception.ros.sensors import BUTTONS_TOPIC
+from robot_bridge.actions.files import load_actions
+from robot_bridge.drivers import ROBOTS, driver_class
+from robot_bridge.hazards import Hazard
+from robot_bridge.motion import STILL, Speed
+from robot_bridge.orders import Cycle, Outputs, Tune
+from robot_bridge.pilot.core import IDLE_TICK_S, Pilot, Status
+from robot_bridge.pilot.operators import Sensing
+from robot_bridge.ros import topics
+from robot_bridge.ros.teachers import Teachers
+from robot_bridge.timing import FRESH_S, Lateness
+
+_EVENTS: Final = "gesture/events"
+_SENSING: Final = "gesture/sensing"
+_NEWEST: Final = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears any publisher
+_HEARTBEAT_S: Final = 0.45
+_STATE_EVERY_S: Final = 0.09
+_HALTS_REPEATED_S: Final = 0.25  # after that another base's `cmd_vel` is left to others
+
+
+class PilotNode(StackNode):
+    def __init__(self) -> None:
+        super().__init__("pilot")
+        robot = self.setting("robot", "create2", "The kind of robot.", choices=(*ROBOTS, "none"))
+        simulated = self.setting("simulated", False, "The robot is a simulator, so recordings may arm it.")
+        armed = self.setting("armed", False, "Arm as soon as the robot is ready.")
+        actions = self.setting("actions", "", "The actions file. Empty for the one that ships.")
+        taught = self.setting("taught_actions", "", "Actions chosen while teaching. They override.")
+        stamped = self.setting("stamped", False, "cmd_vel and cmd_vel_in are TwistStamped, not Twist.")
+        self._robot, self._bridged = robot, robot != "none"
+        self._file, self._taught = Path(actions) if actions else None, Path(taught) if taught else None
+        self._has_vocabulary, self._problem = False, ""
+        self._pilot = Pilot(
+            load_actions(self._file, None, self._taught, robot=robot),
+            bridged=self._bridged,
+            self_driving=self._bridged and driver_class(robot).self_driving,
+            simulated=simulated,
+            armed=armed,
+        )
+        self._recognizer_clock, self._teleop_clock = Lateness(), Lateness()
+        self._ordered: Speed | Cycle = STILL
+        self._outputs: Outputs | None = None
+        self._status: Status | None = None
+        self._ordered_at = self._moved_at = self._outputs_at = self._status_at = -math.inf
+        self._ros_time, self._ros_time_moved_at = 0.0, -math.inf
+
+        kind = TwistStamped if stamped else Twist
+        self._stamps = self._bridged or stamped
+        self._drive = self.create_publisher(
+            *((TwistStamped, topics.DRIVE) if self._bridged else (kind, "cmd_vel")), 10
+        )
+        self._commands = self.create_publisher(DiagnosticArray, topics.COMMANDS, 10)
+        self._state = self.create_publisher(DiagnosticArray, "pilot/state", 10)
+        self._motions = self.create_publisher(DiagnosticArray, "pilot/motions", 50)
+        self.listen(Empty, "stop", lambda _: self._stop())
+        self.listen(Joy, BUTTONS_TOPIC, self._on_buttons)
+        self.listen(DiagnosticArray, _SENSING, self._on_sensing)
+        self._events = self.listen(DiagnosticArray, _EVENTS, self._on_events)
+        self.listen(DiagnosticArray, "gesture/vocabulary", self._on_vocabulary, LATCHED)
+        self.listen(String, "task/name", lambda message: self._pilot.on_task(message.data))
+        self.listen(kind, "cmd_vel_in", self._on_teleop, _NEWEST)
+        self.listen(Odometry, "odom", self._on_odometry, _NEWEST)
+        if self._bridged:
+            self.listen(DiagnosticArray, topics.CONDITION, self._on_condition)
+        self._teachers = Teachers(self, self._on_teaching)
+        self.create_service(Trigger, "arm", self._on_arm)
+        self.create_service(Trigger, "disarm", self._on_disarm)
+        self._timer = self.every(IDLE_TICK_S, self._tick)
+
+    def health(self) -> Health:
+        status = self._pilot.status
+        return Health(self._problem or ("" if status.ready else status.reason), status._asdict())
+
+    def close(self) -> None:
+        self._pilot.disarm(time.monotonic())
+        self._pilot.take_tunes()
+        self._publish()
+
+    def _on_events(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
+        age = topics.age_of(info, self._recognizer_clock)
+        replayed = not self._pilot.armed and topics.is_replayed(self, _EVENTS, _SENSING)
+        for gesture, keys in rows_of(message):
+            sensors = keys.get("sensors", "").split()
+            action = self._pilot.on_gesture(
+                gesture, sensors, time.monotonic(), age=age, lag=_lag_of(keys), replayed=replayed
+            )
+            self._publish()
+            if action:
+                row = {"gesture": gesture, "action": action.text, "fired": keys.get("fired")}
+                self._motions.publish(keyed(self._stamp(), [(gesture, row)]))
+
+    def _on_sensing(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
+        sensors = {
+            name: Sensing(keys["state"], keys.get("live") == "true", keys.get("operator", ""))
+            for name, keys in rows_of(message)
+            if "state" in keys
+        }
+        self._pilot.on_sensing(sensors, time.monotonic(), age=topics.age_of(info, self._recognizer_clock))
+        self._publish()
+
+    def _on_vocabulary(self, message: DiagnosticArray) -> None:
+        """A file that goes bad while the robot is in use leaves the actions as they were."""
+        gestures, at_start = [name for name, _ in rows_of(message)], not self._has_vocabulary
+        self._has_vocabulary, self._problem = True, ""
+        try:
+            self._pilot.actions = load_actions(
+                self._file, gestures, self._taught, robot=self._robot, strict=at_start
+            )
+        except InputError as error:
+            if at_start:
+                raise
+            self._problem = str(error)
+            self.get_logger().warning(f"{error} The actions stay as they were.")
+
+    def _on_buttons(self, message: Joy) -> None:
+        if buttons_of(message, 0.0).stop:
+            self._stop()
+
+    def _on_teleop(self, message: Twist | TwistStamped, info: dict[str, Any]) -> None:
+        age = topics.age_of(info, self._teleop_clock)
+        self._pilot.on_teleop(topics.speed_of(message), time.monotonic(), age=age)
+        self._publish()
+
+    def _on_odometry(self, message: Odometry) -> None:
+        self._pilot.on_odometry(topics.pose_of(message), time.monotonic())
+
+    def _on_condition(self, message: DiagnosticArray) -> None:
+        for _, keys in rows_of(message):
+            self._pilot.on_condition(topics.condition_of(keys), time.monotonic())
+        self._publish()
+
+    def _on_teaching(self, teaching: bool) -> None:
+        self._pilot.set_hazard(Hazard.TEACHING, teaching, time.monotonic())
+        self._publish()
+
+    def _on_arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        refusal = self._pilot.arm(time.monotonic())
+        self._publish()
+        response.success, response.message = not refusal, refusal or "Armed."
+        return response
+
+    def _on_disarm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._pilot.disarm(time.monotonic())
+        self._publish()
+        response.success, response.message = True, "Disarmed."
+        return response
+
+    def _stop(self) -> None:
+        self._pilot.stop(time.monotonic())
+        self._publish()
+
+    def _tick(self) -> None:
+        now, ros_time = time.monotonic(), self.now_s()
+        if ros_time != self._ros_time:
+            self._ros_time, self._ros_time_moved_at = ros_time, now
+        # A pause is noticed up to a tick after it began, and again up to a tick after this.
+        self._pilot.set_hazard(Hazard.CLOCK_PAUSED, now - self._ros_time_moved_at > FRESH_S * 0.7, now)
+        self._pilot.tick(now)
+        self._publish(ticked=True)
+
+    def _publish(self, *, ticked: bool = False) -> None:
+        """The motion goes first, since it is what cannot wait."""
+        now, status = time.monotonic(), self._pilot.status
+        self._publish_order(now, status, ticked=ticked)
+        commands: list[Outputs | Tune] = list(self._pilot.take_tunes())
+        if self._pilot.outputs != self._outputs or (ticked and now - self._outputs_at > 2 * _HEARTBEAT_S):
+            self._outputs, self._outputs_at = self._pilot.outputs, now
+            commands.append(self._outputs)
+        if commands:
+            self._commands.publish(keyed(self._stamp(), map(topics.command_row, commands)))
+        if ticked or (status.moving and not (self._status and self._status.moving)):
+            self._timer.timer_period_ns = round(1e9 * max(0.001, self._pilot.next_tick_at - time.monotonic()))
+            self._timer.reset()
+        if status != self._status or (ticked and now - self._status_at > _STATE_EVERY_S):
+            self._status, self._status_at = status, now
+            hearing = self._pilot.hears_recognizer and self._events.get_publisher_count() > 0
+            self._state.publish(keyed(self._stamp(), [("pilot", {**status._asdict(), "hearing": hearing})]))
+
+    def _publish_order(self, now: float, status: Status, *, ticked: bool) -> None:
+        order = self._pilot.order
+        if status.moving:
+            self._moved_at = now
+        # At rest, a bridge still needs to know that the pilot is there, and what its clock says.
+        heartbeat = self._bridged and (not status.ready or now - self._ordered_at > _HEARTBEAT_S)
+        if order == self._ordered and not (
+            ticked and (heartbeat or now - self._moved_at < _HALTS_REPEATED_S)
+        ):
+            return
+        if isinstance(order, Cycle):
+            self._commands.publish(keyed(self._stamp(), [topics.command_row(order)]))
+        else:
+            self._drive.publish(
+                topics.stamped_twist(order, self._stamp()) if self._stamps else topics.twist(order)
+            )
+        self._ordered, self._ordered_at = order, now
+
+    def _stamp(self) -> Any:
+        return self.get_clock().now().to_msg()
+
+
+def _lag_of(event: dict[str, str]) -> float:
+    """How long after a gesture's end the recognizer decided on it."""
+    try:
+        return max(0.0, float(event["fired"]) - float(event["end"]))
+    except (KeyError, ValueError):
+        return 0.0
+
+
+def main() -> None:
+    run_node(PilotNode)
+
+
+if __name__ == "__main__":
+    main()
