@@ -15,7 +15,8 @@ def command(as_json: bool) -> None:
     """
     needed = not has_weights()
     if needed:
-        click.echo("Downloading Google's mediapipe wheel (36 MB), to take the model out of it...", err=True)
+        if not as_json:
+            click.echo("Downloading Google's mediapipe wheel (36 MB), to take the model out of it...")
         fetch_weights()
     folder = weights_folder()
     emit(as_json, {"folder": str(folder), "downloaded": needed}, f"The pose model is in {folder}.")

@@ -53,7 +53,7 @@ class Person:
     up: Floats  # along the trunk, of any length; NaN if unknown
     ranged: bool = True  # whether the distance was measured, rather than judged from the body's size
     look: Floats | None = None  # see `clothes`
-    tag: int | None = None  # another tracker's number for this body
+    tag: str | None = None  # another tracker's name for this body
 
     @property
     def distance(self) -> float:
@@ -66,7 +66,7 @@ def person_from(
     *,
     ranged: bool = True,
     look: Floats | None = None,
-    tag: int | None = None,
+    tag: str | None = None,
 ) -> Person:
     """Build a person from anatomical points in Kinect camera space, each with its confidence.
 

@@ -1,5 +1,6 @@
 """Read the depth of each landmark, where it may lie on a silhouette's edge, in a hole or behind an arm."""
 
+from itertools import product
 from typing import Final
 
 import numpy as np
@@ -11,9 +12,9 @@ from gesture_perception.camera.landmarks import Pose
 from gesture_perception.recording import Floats
 
 _WINDOW_M: Final = 0.05  # how far to each side of a landmark to look
-_GRID: Final = np.stack(np.meshgrid(*[np.linspace(-1, 1, 9)] * 2), axis=-1).reshape(-1, 2)
+_GRID: Final = np.array(sorted(product(np.linspace(-1, 1, 9), repeat=2), key=np.linalg.norm))  # centre first
 _FEWEST_READINGS: Final = 5  # fewer are speckle
-_SURFACE_M: Final = 0.08  # readings this close behind the nearest are the same limb
+_SURFACE_M: Final = 0.12  # readings this close behind the nearest are the same limb
 _TRUNK_SLACK_M: Final = 0.22
 _LIMB_SLACK_M: Final = 0.15
 
@@ -43,9 +44,9 @@ def measured_depths(pose: Pose, frame: Frame, judged: Floats) -> Floats | None:
     chest = chest[np.isfinite(chest)]
     if len(chest) < _FEWEST_READINGS:
         return None
-    distance = float(np.median(chest))
+    distance = float(np.sort(chest)[len(chest) * 2 // 3])  # the nearer readings may be crossed arms
     radius = _WINDOW_M / distance * np.array([frame.lens.fx, frame.lens.fy])
-    windows = np.sort(_readings(frame.depth, frame, pose.pixels[:, None] + _GRID * radius))
+    windows = _readings(frame.depth, frame, pose.pixels[:, None] + _GRID * radius)
     windows[pose.visibility < SEEN_FROM] = np.inf
 
     trunk = [*at.SHOULDERS, *at.HIPS]
@@ -72,9 +73,11 @@ def _readings(depth: Depth, frame: Frame, pixels: Floats) -> Floats:
     return np.where(inside & (metres > 0), metres, np.inf)
 
 
-def _surface(ordered: Floats, nearest: float, farthest: float, otherwise: float) -> float:
-    first, end = ordered.searchsorted((nearest, farthest))
-    if end - first < _FEWEST_READINGS:
+def _surface(window: Floats, nearest: float, farthest: float, otherwise: float) -> float:
+    """Of the nearest thing in the window, the part that is closest to the landmark."""
+    readings = window[(window >= nearest) & (window <= farthest)]
+    if len(readings) < _FEWEST_READINGS:
         return otherwise
-    end = min(end, ordered.searchsorted(ordered[first + _FEWEST_READINGS // 2] + _SURFACE_M))
-    return float(ordered[(first + end) // 2])
+    front = np.sort(readings)[_FEWEST_READINGS - 1]
+    central = np.sort(readings[readings <= front + _SURFACE_M][:_FEWEST_READINGS])
+    return float(central[_FEWEST_READINGS // 2])

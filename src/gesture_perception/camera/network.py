@@ -29,7 +29,7 @@ class Network:
 
 
 def _pruned(weights: bytes, outputs: Sequence[str]) -> bytes:
-    """The interpreter runs every layer in the file, and BlazePose's silhouette takes a quarter of the time."""
+    """The interpreter runs every layer it is given, and BlazePose's silhouette is a quarter of the work."""
     model = ModelT.InitFromPackedBuf(weights, 0)
     graph = model.subgraphs[0]
     index_of = {graph.tensors[index].name.decode(): index for index in graph.outputs}

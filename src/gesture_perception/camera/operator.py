@@ -1,121 +1,167 @@
-"""Which of the people in view is the operator. In doubt, nobody is: that halts the robot."""
+"""Which of the people in view is the operator. In doubt, nobody is: that halts the robot.
+
+The pose network tends to leap to somebody who walks past in front. So the operator is followed only while
+their shoulders move as a body can. After any break, they must be found standing where they were last seen,
+which a passer-by does not do. Throughout, their clothes must keep their colours.
+"""
 
 import math
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
 from gesture_perception.camera.body import HEAD, PAIRS, Person, Skeleton
-from gesture_perception.camera.clothes import likeness
+from gesture_perception.camera.clothes import blended, likeness
 from gesture_perception.camera.steadying import Steadier
 from gesture_perception.recording import Floats
 
 ABSENT_AFTER_S: Final = 2.0
 CLAIM_S: Final = 3.0  # how long somebody else holds a hand over their head to take over a disarmed robot
-_CLAIM_GAP_S: Final = 1.5
+RETURN_S: Final = 0.3  # how long the operator stands still to be known again
 
-_SIDESTEP_M: Final = 0.2  # from one frame to the next, and more as time passes
+_DROPOUT_S: Final = 0.25  # frames with nobody in them are no break, for this long
+_WOBBLE_M: Final = 0.08  # of the shoulders, between frames
+_ACCELERATION_M_S2: Final = 10.0
 _WALKING_M_S: Final = 1.5
 _SAME_PLACE_M: Final = 0.5
 _SAME_DISTANCE: Final = 0.2  # as a share
-_SAME_CLOTHES: Final = 0.75
-_CLOTHES_SETTLE_S: Final = 3.0
+_SAME_CLOTHES: Final = 0.7
+_CLOTHES_SETTLE_FRAMES: Final = 60  # to follow the light, but not someone who steps in front
 
 
-class _Claim(NamedTuple):
-    person: Person
-    since: float
-    seen_at: float
+class _Vigil:
+    """Waits for somebody to stay in one place. A search may miss them for `gap_s`."""
+
+    def __init__(self, seconds: float, *, within_m: float, gap_s: float) -> None:
+        self._seconds, self._within_m, self._gap_s = seconds, within_m, gap_s
+        self._place: Floats | None = None
+        self._since = self._seen_at = -math.inf
+
+    def kept_by(self, t: float, person: Person | None) -> Person | None:
+        if person is None:
+            return None
+        is_same = self._place is not None and _is_near(self._place, person.place, self._within_m)
+        if not (is_same and 0 <= t - self._seen_at <= self._gap_s):
+            self._place, self._since = person.place, t
+        self._seen_at = t
+        return person if t - self._since >= self._seconds else None
+
+    def reset(self) -> None:
+        self._place = None
+
+
+class _Trail:
+    """What is known of one operator."""
+
+    def __init__(self, t: float, person: Person) -> None:
+        self.person, self.seen_at, self.look = person, t, person.look
+        self.velocity: Floats | None = None
+        self.broken = False
+        self.steadier = Steadier()
+
+    def extend(self, t: float, person: Person) -> None:
+        earlier = self.person.place * person.distance / self.person.distance
+        is_step = not self.broken and t > self.seen_at
+        self.velocity = (person.place - earlier) / (t - self.seen_at) if is_step else None
+        if self.look is not None and person.look is not None:
+            self.look = blended(self.look, person.look, 1 / _CLOTHES_SETTLE_FRAMES)
+        self.person, self.seen_at, self.broken = person, t, False
 
 
 class Operator:
     """Follows one person from frame to frame. While `armed` is set, nobody can take their place."""
 
     def __init__(self, *, mirrored: bool = False, may_roam: bool = False) -> None:
-        """With `may_roam`, someone who has been absent is known by their clothes alone, wherever they return."""
+        """With `may_roam`, an absent operator is known by their clothes alone, wherever they return."""
         self.armed = False
-        self.number = 0  # of the people who have been the operator
-        self.person: Person | None = None  # as last seen
-        self._mirrored, self._may_roam = mirrored, may_roam
-        self._seen_at = -math.inf
-        self._look: Floats | None = None
-        self._claim: _Claim | None = None
-        self._steadier = Steadier()
+        self.mirrored = mirrored
+        self.number = 0  # goes up when the operator is replaced
+        self._may_roam = may_roam
+        self._trail: _Trail | None = None
+        self._frame_t = -math.inf
+        self._return = _Vigil(RETURN_S, within_m=_WOBBLE_M, gap_s=1.0)
+        self._claim = _Vigil(CLAIM_S, within_m=_SAME_PLACE_M, gap_s=2.5)
+
+    @property
+    def person(self) -> Person | None:
+        """As last seen."""
+        return self._trail.person if self._trail else None
 
     def follow(self, t: float, people: Sequence[Person]) -> Skeleton:
         """The operator's skeleton, level and steady; all NaN if they are not among the people."""
-        if not self.armed and self.is_absent(t):
-            self.person = None
-        chosen = self._newcomer(t, people)
-        if chosen:
-            self.number += 1
-            self._look, self._claim, self._steadier = None, None, Steadier()
-        elif last := self.person:
-            known = [person for person in people if self.recognises(t, person)]
-            chosen = min(known, key=lambda person: math.dist(person.place, last.place), default=None)
-        if chosen is None:
+        people = [person for person in people if person.distance > 0]
+        trail = self._trail
+        if chosen := self._newcomer(t, people):
+            self.number += trail is not None
+            trail = self._trail = _Trail(t, chosen)
+        elif trail and (chosen := self._found(t, people, trail)):
+            trail.extend(t, chosen)
+        self._frame_t = t
+        if not (trail and chosen):
             return Skeleton.unseen()
-        self._remember(t, chosen)
-        skeleton = self._steadier.steady(t, chosen)
-        return skeleton.mirrored() if self._mirrored else skeleton
+        self._return.reset()
+        skeleton = trail.steadier.steady(t, chosen)
+        return skeleton.mirrored() if self.mirrored else skeleton
 
     def is_absent(self, t: float) -> bool:
-        return abs(t - self._seen_at) > ABSENT_AFTER_S  # a replay's clock may jump back
+        return self._trail is None or abs(t - self._trail.seen_at) > ABSENT_AFTER_S  # a replay may jump back
 
-    def recognises(self, t: float, person: Person) -> bool:
-        if self.person is None or person.tag != self.person.tag:
+    def continues_as(self, t: float, person: Person) -> bool:
+        """Whether this is the operator, one unbroken step further."""
+        trail = self._trail
+        if trail is None or trail.broken or self.is_absent(t) or self._frame_t - trail.seen_at > _DROPOUT_S:
             return False
-        if self._look is not None and person.look is not None:
-            if likeness(self._look, person.look) < _SAME_CLOTHES:
-                return False
-        elif self.is_absent(t):  # trackers give an old number to a new body
-            return False
-        return (self._may_roam and self.is_absent(t)) or _could_be(
-            self.person, person, abs(t - self._seen_at)
+        step_s = abs(t - trail.seen_at)
+        expected, reach_m = trail.person.place, _WOBBLE_M + _ACCELERATION_M_S2 / 2 * step_s**2
+        if trail.velocity is None:
+            reach_m += _WALKING_M_S * step_s
+        else:
+            expected = expected + trail.velocity * min(step_s, _DROPOUT_S)
+        return _is_near(expected, person.place, min(reach_m, _SAME_PLACE_M)) and self._resembles(
+            t, person, trail
         )
 
+    def _found(self, t: float, people: Sequence[Person], trail: _Trail) -> Person | None:
+        people = sorted(people, key=lambda person: math.dist(person.place, trail.person.place))
+        if same := next((person for person in people if self.continues_as(t, person)), None):
+            return same
+        trail.broken |= any(person.tag == trail.person.tag for person in people)
+        roams = self._may_roam and self.is_absent(t)
+        back = (
+            person for person in people if roams or _is_near(trail.person.place, person.place, _SAME_PLACE_M)
+        )
+        return self._return.kept_by(
+            t, next((person for person in back if self._resembles(t, person, trail)), None)
+        )
+
+    def _resembles(self, t: float, person: Person, trail: _Trail) -> bool:
+        if (alike := likeness(trail.look, person.look)) is not None:
+            return alike >= _SAME_CLOTHES
+        return person.tag == trail.person.tag and not self.is_absent(
+            t
+        )  # trackers give old tags to new bodies
+
     def _newcomer(self, t: float, people: Sequence[Person]) -> Person | None:
-        if self.person is None:
-            return min(filter(_could_gesture, people), key=_remoteness, default=None)
+        able = [person for person in people if person.skeleton.confidence[PAIRS["shoulder"]].all()]
+        if self._trail is None or (self.is_absent(t) and not self.armed):
+            return min(able, key=_remoteness, default=None)
         if self.armed:
-            self._claim = None
             return None
-        claimants = [person for person in people if _hand_is_up(person) and not self.recognises(t, person)]
-        if not claimants:
-            return None
-        person, claim = min(claimants, key=_remoteness), self._claim
-        goes_on = claim and 0 <= t - claim.seen_at <= _CLAIM_GAP_S and _could_be(claim.person, person, 1.0)
-        self._claim = _Claim(person, claim.since if claim and goes_on else t, t)
-        return person if t - self._claim.since >= CLAIM_S else None
-
-    def _remember(self, t: float, person: Person) -> None:
-        if self._look is None:
-            self._look = person.look
-        elif person.look is not None:  # slowly, so as to follow the light but not someone who steps in front
-            self._look = self._look + (person.look - self._look) * (
-                min(abs(t - self._seen_at), 0.1) / _CLOTHES_SETTLE_S
-            )
-        self.person, self._seen_at = person, t
+        place = self._trail.person.place
+        others = [person for person in able if not _is_near(place, person.place, _SAME_PLACE_M)]
+        return self._claim.kept_by(t, min(filter(_hand_is_up, others), key=_remoteness, default=None))
 
 
-def _could_be(earlier: Person, later: Person, seconds: float) -> bool:
+def _is_near(place: Floats, other: Floats, sideways_m: float) -> bool:
     """Sideways and in depth apart, since a webcam judges distance far less well than direction."""
-    if not later.distance > 0:
-        return False
-    ratio = earlier.distance / later.distance
-    sideways = math.dist(earlier.place, later.place * ratio)
-    reach = min(_SIDESTEP_M + _WALKING_M_S * seconds, _SAME_PLACE_M)
-    return sideways <= reach and abs(math.log(ratio)) <= _SAME_DISTANCE
-
-
-def _could_gesture(person: Person) -> bool:
-    return person.distance > 0 and bool(person.skeleton.confidence[PAIRS["shoulder"]].all())
+    ratio = math.hypot(*place) / math.hypot(*other)
+    return abs(math.log(ratio)) <= _SAME_DISTANCE and math.dist(place, other * ratio) <= sideways_m
 
 
 def _hand_is_up(person: Person) -> bool:
     height = person.skeleton.joints[:, 1]
-    return _could_gesture(person) and bool(np.any(height[PAIRS["hand"]] > height[HEAD]))
+    return bool(np.any(height[PAIRS["hand"]] > height[HEAD]))
 
 
 def _remoteness(person: Person) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from gesture_perception.camera.body import Person, Skeleton
 from gesture_perception.recording import Floats
 
+_APPEARS_FROM: Final = 0.75  # confidence; the network half believes in a hand that has left the picture
 _JITTER_M: Final = np.array([0.012, 0.012, 0.03])
 _JOINTS_SETTLE_S: Final = 0.15
 _DISTANCE_JITTER: Final = 0.2  # as a share, when it is judged from the body's size
@@ -24,7 +25,9 @@ class Steadier:
 
     def steady(self, t: float, person: Person) -> Skeleton:
         step_s, self._t = abs(t - self._t), t
-        joints, place = person.skeleton.joints, person.place
+        (joints, confidence), place = person.skeleton, person.place
+        flickers = np.isnan(self._joints[:, 0]) & (confidence < _APPEARS_FROM) & math.isfinite(step_s)
+        joints, confidence = np.where(flickers[:, None], np.nan, joints), np.where(flickers, 0, confidence)
         if not person.ranged:
             judged = np.log(person.distance)
             self._log_distance = smoothed(
@@ -37,7 +40,7 @@ class Steadier:
         self._up *= math.exp(-step_s / _UPRIGHT_SETTLES_S)
         if (length := np.linalg.norm(person.up)) > 0:
             self._up += person.up / length
-        return Skeleton(place + (self._joints - place) @ _levelling(self._up).T, person.skeleton.confidence)
+        return Skeleton(place + (self._joints - place) @ _levelling(self._up).T, confidence)
 
 
 def smoothed(old: Floats, new: Floats, jitter: Floats | float, settled: float) -> Floats:

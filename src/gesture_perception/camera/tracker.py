@@ -31,7 +31,7 @@ class PoseTracker:
         poses: dict[Person, Pose] = {}
         if self._region is not None and (pose := self._network.pose_in(frame.colour, self._region)):
             poses[lift(pose, frame)] = pose
-        followed = next((pose for person, pose in poses.items() if operator.recognises(t, person)), None)
+        followed = next((pose for person, pose in poses.items() if operator.continues_as(t, person)), None)
 
         wait_s = _SEARCH_EVERY_S if followed is None else math.inf if operator.armed else _GLANCE_EVERY_S
         if abs(t - self._searched_at) >= wait_s:
