@@ -5,9 +5,10 @@ from typing import Final
 
 from gesture_hmm.model import BUILTIN, Model
 from gesture_perception.performer import GESTURES, Hand, Performer
+from gesture_perception.performer.style import TROUPE
 from gesture_perception.recording import Lessons, Recording
 
-FIRST_SEED: Final = 1_000_000  # far from the people of the demo and the tests
+FIRST_SEED: Final = 100_000 * TROUPE  # far from the people of the demo and the tests
 PEOPLE: Final = 24
 IDLE_PEOPLE: Final = 6
 IDLE_SECONDS: Final = 60.0

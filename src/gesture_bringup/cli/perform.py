@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gesture_bringup.cli.options import PATH
 from gesture_bringup.cli.output import emit, json_option
 from gesture_perception.errors import InputError
 from gesture_perception.files.folders import IDLE
@@ -18,7 +19,7 @@ IDLE_SECONDS = 60.0
 @click.option(
     "--out",
     required=True,
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="A new folder, or a .csv file for one stream.",
 )
 @click.option(

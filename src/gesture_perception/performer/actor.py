@@ -22,7 +22,11 @@ class Actor:
     def __init__(self, style: Style, side: int, holds_phone_up: bool) -> None:
         self.style = style
         self.side = side
-        hanging = (style.trait("hang out", (0.19, 0.25)), -0.7, style.trait("hang forward", (0.04, 0.13)))
+        hanging = (
+            style.trait("hang out", (0.19, 0.25)),
+            -0.7,
+            style.trait("hang forward", (0.04, 0.13), (0.02, 0.2)),
+        )
         self.lead = Pen(self.own_side((0.15, -0.28, 0.33) if holds_phone_up else hanging))
         self.other = Pen(self.own_side(hanging) * (-1, 1, 1))
         self.trunk = Pen(np.zeros(len(TRUNK)))
@@ -46,7 +50,7 @@ class Actor:
     ) -> None:
         """Move a hand in the time that such a distance takes, and miss a little."""
         distance = float(np.linalg.norm(target - hand.at))
-        seconds = (0.3 + 0.7 * distance**0.7) / (self.pace * haste) * self.style.rng.uniform(0.93, 1.07)
+        seconds = (0.3 + 0.62 * distance**0.7) / (self.pace * haste) * self.style.rng.uniform(0.93, 1.07)
         aim = self.style.trait("aim", (0.015, 0.03), (0.015, 0.06)) * min(distance, 0.5)
         miss, stray = self.style.rng.normal(0, aim, (2, 3))
         hand.move(target + miss, seconds, overlap / self.pace, bow + stray)
@@ -54,8 +58,8 @@ class Actor:
     def swing(self, hand: Pen, target: ArrayLike, overlap: float = 0.0, haste: float = 1.0) -> None:
         """Raise or lower an arm: the forearm swings out in front on the way."""
         height = abs((target - hand.at)[1])
-        outward = self.style.habit("swing out", (0.0, 0.1), (-0.04, 0.18)) * np.sign(hand.home[0])
-        forward = self.style.habit("swing forward", (0.12, 0.22), (0.06, 0.26))
+        outward = self.style.habit("swing out", (0.0, 0.1), (-0.04, 0.2)) * np.sign(hand.home[0])
+        forward = self.style.habit("swing forward", (0.14, 0.22), (0.1, 0.28))
         self.reach(hand, target, haste, overlap, np.multiply((outward, 0, forward), height))
 
     def pose(self, seconds: float, **channels: float) -> None:

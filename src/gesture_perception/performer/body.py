@@ -61,14 +61,16 @@ def joints_in_room(actor: Actor, t: Floats) -> Floats:
 
 def _arm(actor: Actor, hand: Floats, side: int) -> Floats:
     style = actor.style
-    length = style.trait("arm", (0.57, 0.61), (0.53, 0.64))
+    length = style.trait("arm", (0.56, 0.6), (0.52, 0.62))
     socket = np.array([side * style.trait("shoulders", (0.16, 0.18), (0.145, 0.2)), -0.11, 0])
     socket[1] += style.trait("square shoulders", (0.0, 0.01), (-0.01, 0.07))
-    shrug = (hand - socket - (0, -length, 0)) * (0.05, 0.05, 0.09)
-    shoulder = socket + shrug
-    out = style.trait("elbows out", (0.35, 0.6), (0.15, 0.9))
-    elbow, hand = _bend(shoulder, hand, 0.44 * length, 0.56 * length, np.array([side * out, -1, -0.45]))
-    return np.stack([shoulder, elbow, elbow + 0.77 * (hand - elbow), hand], axis=1)
+    # The shoulder blade goes along with the arm, and trackers see only a part of that.
+    shrug = (
+        (hand - socket - (0, -length, 0)) * (0.12, 0.09, 0.2) * style.trait("shrug", (0.9, 1.1), (0.6, 1.3))
+    )
+    out = style.trait("elbows out", (0.3, 0.5), (0.1, 0.8))
+    elbow, hand = _bend(socket + shrug, hand, 0.47 * length, 0.53 * length, np.array([side * out, -1, -0.2]))
+    return np.stack([socket + 0.25 * shrug, elbow, elbow + 0.77 * (hand - elbow), hand], axis=1)
 
 
 def _leg(height: Floats, step: Floats, crouch: Floats, side: int) -> Floats:

@@ -33,6 +33,37 @@ def _visit(actor: Actor, place: ArrayLike, spread: float, haste: float = 1.0, bo
         actor.swing(hand, hand.home, haste=rng.uniform(0.6, 1.0))
 
 
+def _to_and_fro(actor: Actor, place: ArrayLike, stroke: ArrayLike, both: bool = False) -> None:
+    """Work at something, as in wiping a table."""
+    rng = actor.style.rng
+    centre, reach = place + rng.normal(0, 0.03, 3), stroke * rng.uniform(0.6, 1.3, 3)
+    strokes, haste = rng.integers(2, 8), rng.uniform(0.8, 1.5)
+    for hand in (actor.lead, actor.other) if both else (actor.lead,):
+        side = (np.sign(hand.home[0]), 1, 1)
+        actor.swing(hand, centre * side)
+        for number in range(strokes):
+            actor.reach(hand, (centre + reach * (-1) ** number) * side, haste, overlap=0.08)
+        actor.swing(hand, hand.home, haste=0.8)
+
+
+def _sit(actor: Actor) -> None:
+    """Sit with the hands in the lap, and lift one now and then."""
+    rng = actor.style.rng
+    actor.pose(1.5, crouch=1, lean=rng.normal(0, 0.15))
+    for hand in (actor.lead, actor.other):
+        lap = rng.normal((0.14, -0.42, 0.32), 0.04) * (np.sign(hand.home[0]), 1, 1)
+        actor.reach(hand, lap, haste=0.6)
+        for _ in range(2):
+            _potter(actor, hand, 0.025, rng.uniform(0.5, 2))
+            actor.reach(hand, lap + rng.normal((0, 0.3, -0.05), (0.08, 0.15, 0.06)), haste=0.8)
+            hand.wait(rng.exponential(0.6))
+            actor.reach(hand, lap, haste=0.8)
+    actor.sync()
+    actor.pose(1.5, crouch=0, lean=0)
+    for hand in (actor.lead, actor.other):
+        actor.reach(hand, hand.home, haste=0.6)
+
+
 def _fidget(actor: Actor) -> None:
     rng = actor.style.rng
     actor.pose(
@@ -91,6 +122,15 @@ BODY_ACTIVITIES: Final[dict[str, Activity]] = {
     "hands on hips": partial(_visit, place=(0.2, -0.45, 0.04), spread=0.005, both=True),
     "read": partial(_visit, place=(0.12, -0.3, 0.3), spread=0.012, both=True),
     "talk": partial(_visit, place=(0.22, -0.38, 0.28), spread=0.05, both=True),
+    "fold the arms": partial(_visit, place=(-0.12, -0.34, 0.16), spread=0.004, both=True),
+    "hands behind the head": partial(_visit, place=(0.08, 0.18, -0.06), spread=0.006, both=True),
+    "take from a shelf": partial(_visit, place=(0.22, 0.15, 0.5), spread=0.015),
+    "wipe a table": partial(_to_and_fro, place=(0.15, -0.52, 0.38), stroke=(0.15, 0, 0.04)),
+    "vacuum": partial(_to_and_fro, place=(0.2, -0.55, 0.22), stroke=(0.03, 0.05, 0.18)),
+    "shake a bottle": partial(_to_and_fro, place=(0.2, -0.15, 0.3), stroke=(0.01, 0.07, 0.03)),
+    "eat": partial(_to_and_fro, place=(0.08, -0.1, 0.22), stroke=(-0.04, 0.17, -0.07)),
+    "lift a box": partial(_to_and_fro, place=(0.2, -0.35, 0.3), stroke=(0, 0.15, 0), both=True),
+    "sit": _sit,
     "stretch": partial(_visit, place=(0.3, 0.42, 0.05), spread=0.03, haste=0.5, both=True),
 }
 PHONE_ACTIVITIES: Final[dict[str, Activity]] = {

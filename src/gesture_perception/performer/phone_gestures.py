@@ -12,9 +12,9 @@ from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
 
 def _draw(actor: Actor, shape: str) -> None:
     style, hand = actor.style, actor.lead
-    axes = canvas_axes(actor, style.habit("phone figure size", (0.12, 0.16), (0.08, 0.22)))
-    haste = style.habit("phone haste", (1.15, 1.35), (0.95, 1.7))
-    hand.wait(0.2)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
+    axes = canvas_axes(actor, style.habit("phone figure size", (0.12, 0.16), (0.1, 0.28)))
+    haste = style.habit("phone haste", (1.1, 1.3), (0.9, 1.5))
+    hand.wait(0.25)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
     SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
     if np.linalg.norm(hand.at - hand.home) > 0.1 and style.variant("comes back", (True, False)):
         actor.reach(hand, hand.home, haste=style.habit("coming back", (0.6, 0.7), (0.5, 1.1)), overlap=0.05)

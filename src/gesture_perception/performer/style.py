@@ -11,6 +11,7 @@ from gesture_perception.recording import Floats
 T = TypeVar("T")
 Range = tuple[float, float]
 TAKE_SPREAD: Final = 0.08  # of a habit's range
+TROUPE: Final = 12  # each such run of seeds covers every habit's range evenly, as a Latin hypercube
 
 
 class Style:
@@ -49,5 +50,7 @@ class Style:
     def _leaning(self, name: str) -> float:
         # Keyed by name, so that a habit does not depend on what the person did before.
         if name not in self._leanings:
-            self._leanings[name] = np.random.default_rng([self._seed, zlib.crc32(name.encode()), 1]).random()
+            troupe, member = divmod(self._seed, TROUPE)
+            rng = np.random.default_rng([troupe, zlib.crc32(name.encode()), 1])
+            self._leanings[name] = (rng.permutation(TROUPE) + rng.random(TROUPE))[member] / TROUPE
         return self._leanings[name]
