@@ -14,4 +14,5 @@ def emit(as_json: bool, record: Mapping[str, object], text: str) -> None:
 
 def emit_event(as_json: bool, file: str, event: Mapping[str, object]) -> None:
     text = "{start:.2f} to {end:.2f} s  {gesture} ({confidence:.0%})".format_map(event)
+    text += f": {event['action']}" if event.get("action") else ""
     emit(as_json, {"file": file, **event}, f"{file}: {text}")

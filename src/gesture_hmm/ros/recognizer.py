@@ -111,7 +111,7 @@ class RecognizerNode(StackNode):
             rows.append((sensor, {**row, "newest_t": channel.newest_t}))
         if heartbeat or states != self._states:
             self._states = states
-            self._out.sensing(steady_s, rows)
+            self._out.sensing(rows)
         for event in events:
             self._out.event(event)
             self._event_count += 1

@@ -37,8 +37,8 @@ class RecognizerTopics:
             rows = [(progress.gesture, values)]
         self._progress.publish(self._keyed(rows))
 
-    def sensing(self, steady_s: float, sensors: Rows) -> None:
-        self._sensing.publish(self._keyed([("recognizer", {"steady_s": steady_s}), *sensors]))
+    def sensing(self, sensors: Rows) -> None:
+        self._sensing.publish(self._keyed([("recognizer", {}), *sensors]))
 
     def belief(self, belief: Belief) -> None:
         summary = {"task": belief.task, "next_gesture": belief.next_gesture, "none": round(belief.none, 4)}

@@ -26,6 +26,8 @@ class Audience:
             return "the recognizer node"
         if "pilot" in self._names and self._pilot.get("ready") != "true":
             return f"the robot: {self._pilot['reason']}" if self._pilot else "the pilot node"
+        if {"pilot", "recognizer"} <= set(self._names) and self._pilot.get("hearing") != "true":
+            return "the pilot to hear the recognizer"
         return ""
 
     def has_heard(self, sensor: Sensor, t: float) -> bool:

@@ -74,7 +74,14 @@ class StackNode(Node):
         return self.create_timer(period_s, callback, clock=self._steady_clock)
 
     def listen(
-        self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any = 10, *, steady: bool = False, raw: bool = False
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[..., None],
+        qos: Any = 10,
+        *,
+        steady: bool = False,
+        raw: bool = False,
     ) -> Any:
         """Subscribe, and report a publisher that cannot be heard, or silence on a `steady` topic."""
 
@@ -84,7 +91,9 @@ class StackNode(Node):
 
         if steady:
             self._heard_at[topic] = time.monotonic()
-        self._inputs.append(self.create_subscription(kind, topic, heard if steady else callback, qos, raw=raw))
+        self._inputs.append(
+            self.create_subscription(kind, topic, heard if steady else callback, qos, raw=raw)
+        )
         return self._inputs[-1]
 
     def stop_listening(self, subscription: Any) -> None:

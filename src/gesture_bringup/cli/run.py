@@ -1,0 +1,50 @@
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib.util import find_spec
+from typing import Any, Final
+
+import click
+
+from gesture_bringup.graph.description import ARGUMENTS, Argument
+from gesture_bringup.graph.plan import make_plan
+from gesture_bringup.graph.supervisor import supervise
+from gesture_perception.errors import InputError
+
+_FLAGS: Final = {"bag": "--play"}  # where the command's word differs from the launch file's
+
+
+def _option(argument: Argument) -> Callable[[Any], Any]:
+    flag = _FLAGS.get(argument.name, f"--{argument.name.replace('_', '-')}")
+    if isinstance(argument.default, bool):
+        return click.option(flag, argument.name, is_flag=True, help=argument.about)
+    kind: Any = click.Choice(argument.choices) if argument.choices else str
+    if argument.within:
+        kind = click.FloatRange(argument.within[0], argument.within[1])
+    shown = bool(argument.default)
+    return click.option(
+        flag, argument.name, type=kind, default=argument.default, show_default=shown, help=argument.about
+    )
+
+
+def _graph_options(function: Any) -> Any:
+    for argument in reversed(ARGUMENTS.values()):
+        function = _option(argument)(function)
+    return function
+
+
+@click.command("run")
+@click.option("--phone", is_flag=True, help="Serve the phone page. Short for --sensor phone.")
+@click.option("--camera", default="", metavar="N", help="Use this camera. Short for --sensor N.")
+@_graph_options
+def command(phone: bool, camera: str, **arguments: Any) -> None:
+    """Start the nodes, each in its own process. With no options, the demo runs until Ctrl-C.
+
+    With --play it ends when the file has ended and the robot has halted.
+    """
+    if not find_spec("rclpy"):
+        raise InputError(
+            "ROS 2 is missing. Source its setup file, or install this package with its ros extra."
+        )
+    arguments["sensor"] = "+".join(filter(None, [arguments["sensor"], camera, "phone" * phone]))
+    with ExitStack() as cleanup:
+        supervise(make_plan(arguments, cleanup))

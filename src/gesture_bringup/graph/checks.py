@@ -1,0 +1,57 @@
+"""Finds bad input before any node starts, so that it gets one message and no robot is touched."""
+
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from typing import Final
+
+import yaml
+
+from gesture_bringup.graph.settings import Settings
+from gesture_hmm.live.models import load_models
+from gesture_perception.errors import InputError
+from gesture_perception.files.feeds import sensors_in
+from gesture_perception.files.text import read_text
+from robot_bridge.actions.files import load_actions
+from robot_bridge.drivers import driver_class
+from robot_bridge.ports.names import find_port
+
+_PICTURES: Final = (".png", ".svg", ".pdf", ".jpg")
+
+
+def check_inputs(s: Settings, nodes: Collection[str]) -> None:
+    """Only what this host's nodes use: another host's files need not be here."""
+    if s["params_file"]:
+        _check_parameters(Path(s["params_file"]))
+    if "bridge" in nodes:
+        driver_class(s["robot"])
+        if not s["simulated"]:
+            find_port(s["robot"], s["port"])
+    model = None
+    if "recognizer" in nodes and (s["model"] or not s["params_file"]):  # or that file may name the model
+        model, _ = load_models(s["model"] or "builtin", s["tasks"] or "builtin", s["takes"])
+    if "pilot" in nodes:
+        actions, taught = (Path(name) if name else None for name in (s["actions"], s["taught_actions"]))
+        load_actions(actions, model and model.gestures, taught, robot=s["robot"])
+    if "player" in nodes and s["bag"]:
+        sensors = set(sensors_in(Path(s["bag"])))
+        if model and not sensors & set(model.sensors):
+            taught_with = " or ".join(model.sensors)
+            raise InputError(f"{s['bag']}: has no {taught_with} data, which the model was taught with.")
+        if ("phone" in sensors and s["phone"]) or ("skeleton" in sensors and s["camera"]):
+            raise InputError(f"{s['bag']}: would play on the topic of the live sensor. Use one or the other.")
+    if "recorder" in nodes and Path(s["record"]).exists():
+        raise InputError(f"{s['record']}: exists already. Record to a new name.")
+    if s["picture"] and Path(s["picture"]).suffix.lower() not in _PICTURES:
+        raise InputError(f"{s['picture']}: a picture's name ends in one of {', '.join(_PICTURES)}.")
+    if s["rviz"] and not shutil.which("rviz2"):
+        raise InputError("rviz2 is not installed. It comes with ROS 2, as ros-jazzy-rviz2.")
+
+
+def _check_parameters(path: Path) -> None:
+    try:
+        content = yaml.safe_load(read_text(path))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: is not YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict) or not all(isinstance(entry, dict) for entry in content.values()):
+        raise InputError(f"{path}: must give each node's name, then ros__parameters, then the values.")

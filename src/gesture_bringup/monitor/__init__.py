@@ -1,0 +1,1 @@
+"""What the monitor shows: terminal lines, RViz shapes and the picture of the path."""

@@ -1,0 +1,37 @@
+"""Where the robot has been, and which gestures sent it there."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import Final, NamedTuple
+
+_STEP_M: Final = 0.01
+_POINTS_KEPT: Final = 5000
+_GESTURES_KEPT: Final = 50
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    heading: float  # radians, anticlockwise
+
+    def __str__(self) -> str:
+        x, y = round(self.x, 2) + 0.0, round(self.y, 2) + 0.0  # no -0.00
+        return f"x {x:.2f} m, y {y:.2f} m, heading {round(math.degrees(self.heading))}°"
+
+
+class Trip:
+    def __init__(self) -> None:
+        self.pose: Pose | None = None
+        self.path: deque[tuple[float, float]] = deque(maxlen=_POINTS_KEPT)
+        self.gestures: deque[tuple[str, Pose]] = deque(maxlen=_GESTURES_KEPT)
+
+    def move(self, pose: Pose) -> None:
+        self.pose = pose
+        if not self.path or math.dist(self.path[-1], pose[:2]) >= _STEP_M:
+            self.path.append((pose.x, pose.y))
+
+    def mark(self, gesture: str) -> None:
+        if self.pose:
+            self.gestures.append((gesture, self.pose))

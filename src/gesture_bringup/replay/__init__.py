@@ -1,0 +1,1 @@
+"""Replay testing: a bag through the live cores, compared with what is expected."""
