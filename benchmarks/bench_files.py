@@ -30,10 +30,8 @@ def row(label, path, clean):
     ours = best_seconds(partial(read_recording, path))
     peer = best_seconds(partial(np.loadtxt, clean, delimiter=",", skiprows=1))
     goal = f"at most {GOAL}" if path == clean else ""
-    size = path.stat().st_size / 1e6
-    print(
-        f"| {label} | {size:.0f} MB | {ours * 1e3:.0f} ms | {peer * 1e3:.0f} ms | {ours / peer:.2f} | {goal} |"
-    )
+    size = f"{path.stat().st_size / 1e6:.0f} MB"
+    print(f"| {label} | {size} | {ours * 1e3:.0f} ms | {peer * 1e3:.0f} ms | {ours / peer:.2f} | {goal} |")
 
 
 def main():

@@ -11,7 +11,7 @@ from gesture_perception.recording import Floats
 Curve = Callable[[Floats], Floats]  # progress from 0 to 1, (samples, 1), to offsets, (samples, channels)
 
 
-class _Stroke(NamedTuple):
+class Stroke(NamedTuple):
     start: float
     seconds: float
     curve: Curve
@@ -36,7 +36,7 @@ class Pen:
         self.home = np.asarray(home, float)
         self.at = self.home
         self.now = 0.0
-        self._strokes: list[_Stroke] = []
+        self.strokes: list[Stroke] = []
 
     def wait(self, seconds: float) -> None:
         self.now += seconds
@@ -60,7 +60,7 @@ class Pen:
         """The channels at these increasing times: (samples, channels)."""
         under_way = np.zeros((len(t), len(self.home)))
         finished = np.zeros((len(t) + 1, len(self.home)))
-        for start, seconds, curve in self._strokes:
+        for start, seconds, curve in self.strokes:
             first, last = np.searchsorted(t, (start, start + seconds))
             offsets = curve(np.append((t[first:last] - start) / seconds, 1.0)[:, None])
             under_way[first:last] += offsets[:-1]
@@ -69,6 +69,6 @@ class Pen:
 
     def _add(self, curve: Curve, seconds: float, overlap: float) -> None:
         start = self.now - overlap
-        self._strokes.append(_Stroke(start, seconds, curve))
+        self.strokes.append(Stroke(start, seconds, curve))
         self.at = self.at + curve(np.ones((1, 1)))[0]
         self.now = max(self.now, start + seconds)

@@ -66,7 +66,8 @@ TABLES = {
         for t, rest in (line.split(",", 1) for line in TOOLBOX.splitlines())
     ),
     "AndroSensor": csv(
-        f"{axes('LINEAR ACCELERATION {} (m/s²)')},{axes('GRAVITY {} (m/s²)')},{axes('GYROSCOPE {} (°/s)')},Time since start in ms ",
+        f"{axes('LINEAR ACCELERATION {} (m/s²)')},{axes('GRAVITY {} (m/s²)')},"
+        f"{axes('GYROSCOPE {} (°/s)')},Time since start in ms ",
         LINEAR,
         UP,
         np.degrees(GYRO),
