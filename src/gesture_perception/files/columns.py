@@ -82,14 +82,15 @@ def _parse(cell: str) -> tuple[str, str, str]:
 
 
 def is_header(cells: list[str]) -> bool:
-    """Do these cells name at least one axis of something that moves?"""
-    return len(cells) > 1 and any(
-        axis and (name in NAMES or not name) for name, axis, _ in map(_parse, cells)
+    """Do these cells name the time, and at least one axis of something that moves?"""
+    named = [(name, axis) for name, axis, _ in map(_parse, cells) if name in NAMES or (axis and not name)]
+    return any(axis for _, axis in named) and any(
+        not axis and NAMES[name][0] == "time" for name, axis in named
     )
 
 
 def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> Layout:
-    """`quantity` is what the axes measure, where the file's name says so and the header may not."""
+    """For a header that passes `is_header`. `quantity` is what the axes measure, if the file's name says."""
     parsed = [_parse(cell) for cell in header]
     toolbox = any(name + axis in _TOOLBOX for name, axis, _ in parsed)
     found: dict[tuple[str, str], Column] = {}
@@ -112,8 +113,6 @@ def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> 
             if unit and unit not in UNITS[kind]:
                 raise InputError(f"{file}: the unit of the column {header[place]} is not known.")
             found[kind, axis] = Column(place, UNITS[kind].get(unit, 1.0), bool(unit))
-    if ("time", "") not in found:
-        raise InputError(f"{file}: has no column t, for the time in seconds.")
     layout = Layout(found.pop(("time", "")))
     for (kind, _), column in found.items():
         if absent := [axis for axis in "xyz" if (kind, axis) not in found]:

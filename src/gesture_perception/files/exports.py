@@ -91,6 +91,7 @@ def read_zip(path: Path) -> Signals:
         with archive.open(info) as file:
             return decode(file.read(info.file_size), name, "replace")
 
+    check_size(name, path.stat().st_size, MAX_RECORDING_BYTES)
     try:
         with zipfile.ZipFile(path) as archive:
             members = {PurePosixPath(info.filename): info for info in archive.infolist()}

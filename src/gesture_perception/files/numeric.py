@@ -72,8 +72,9 @@ class _Reader:
         text = "\n".join(["", *lines, ""]).replace("\N{MINUS SIGN}", "-")
         if self._decimal_comma and delimiter != ",":
             text = text.replace(",", ".")
-        for before, after in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
-            text = text.replace(before + after, f"{before}nan{after}")
+        # Twice between delimiters, since in a run of empty cells the matches overlap.
+        for edges in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
+            text = text.replace(edges, "nan".join(edges))
         return text.split("\n")
 
     def _rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.clock import in_order
@@ -60,7 +61,7 @@ def tracks_of(signals: Signals, name: str) -> dict[Sensor, Track]:
     return {sensor: track for sensor, track in tracks.items() if track}
 
 
-def measured(vectors: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+def measured(vectors: Floats) -> NDArray[np.bool_]:
     """Which of these vectors have all three values."""
     return ~np.isnan(vectors[..., 0] + vectors[..., 1] + vectors[..., 2])
 
@@ -107,5 +108,5 @@ def _skeleton(signals: Signals, name: str) -> Track | None:
     return Track(_rows(signals.t, seen), joints)
 
 
-def _rows(values: Floats, keep: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> Floats:
+def _rows(values: Floats, keep: NDArray[np.bool_]) -> Floats:
     return values if keep.all() else values[keep]

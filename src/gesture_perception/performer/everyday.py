@@ -5,27 +5,27 @@ from functools import partial
 from typing import Final
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.pen import Pen
 
+Point = tuple[float, float, float]
 Activity = Callable[[Actor], None]
 
 
-def _potter(actor: Actor, hand: Pen, spread: ArrayLike, seconds: float, haste: float = 1.0) -> None:
+def _potter(actor: Actor, hand: Pen, spread: float, seconds: float, haste: float = 1.0) -> None:
     """Small aimless moves about the place where the hand is."""
     rng, centre, end = actor.style.rng, hand.at, hand.now + seconds
     while hand.now < end:
-        actor.reach(hand, centre + rng.normal(0, 1, 3) * spread, haste * rng.uniform(0.6, 1.2))
+        actor.reach(hand, centre + rng.normal(0, spread, 3), haste * rng.uniform(0.6, 1.2))
         hand.wait(rng.exponential(0.25) / haste**2)
 
 
-def _visit(actor: Actor, place: ArrayLike, spread: float, haste: float = 1.0, both: bool = False) -> None:
+def _visit(actor: Actor, place: Point, spread: float, haste: float = 1.0, both: bool = False) -> None:
     """Take a hand somewhere, busy it there, and drop it."""
     rng = actor.style.rng
     hands = [actor.lead, actor.other] if rng.random() < 0.65 else [actor.other, actor.lead]
-    seconds, target = rng.uniform(0.6, 3.5), place + rng.normal(0, 0.025, 3)
+    seconds, target = rng.uniform(0.6, 3.5), rng.normal(place, 0.025, 3)
     for hand in hands if both else hands[:1]:
         hand.wait(rng.uniform(0, 0.4))
         actor.swing(hand, target * (np.sign(hand.home[0]), 1, 1), haste=rng.uniform(0.6, 1.0))
@@ -33,10 +33,10 @@ def _visit(actor: Actor, place: ArrayLike, spread: float, haste: float = 1.0, bo
         actor.swing(hand, hand.home, haste=rng.uniform(0.6, 1.0))
 
 
-def _to_and_fro(actor: Actor, place: ArrayLike, stroke: ArrayLike, both: bool = False) -> None:
+def _to_and_fro(actor: Actor, place: Point, stroke: Point, both: bool = False) -> None:
     """Work at something, as in wiping a table."""
     rng = actor.style.rng
-    centre, reach = place + rng.normal(0, 0.03, 3), stroke * rng.uniform(0.6, 1.3, 3)
+    centre, reach = rng.normal(place, 0.03, 3), rng.uniform(0.6, 1.3, 3) * stroke
     strokes, haste = rng.integers(2, 8), rng.uniform(0.8, 1.5)
     for hand in (actor.lead, actor.other) if both else (actor.lead,):
         side = (np.sign(hand.home[0]), 1, 1)
@@ -90,10 +90,10 @@ def _bend(actor: Actor) -> None:
     actor.pose(rng.uniform(1, 1.6), crouch=0, lean=0)
 
 
-def _turn_phone(actor: Actor, place: ArrayLike, angles: ArrayLike, then: Activity) -> None:
+def _turn_phone(actor: Actor, place: Point, angles: Point, then: Activity) -> None:
     rng = actor.style.rng
     seconds = rng.uniform(0.9, 1.6)
-    actor.lead.move(actor.own_side(place + rng.normal(0, 0.02, 3)), seconds)
+    actor.lead.move(actor.own_side(rng.normal(place, 0.02, 3)), seconds)
     actor.wrist.move(np.multiply(angles, (1, actor.side, actor.side)) + rng.normal(0, 0.2, 3), seconds)
     actor.sync()
     then(actor)

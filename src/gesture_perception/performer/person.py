@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Final, Literal, NamedTuple
 
-import numpy as np
-
 from gesture_perception.errors import InputError
 from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.arm_gestures import ARM_GESTURES
@@ -73,7 +71,7 @@ class Performer:
             start = actor.sync(pause_s)
             self._make(actor, gesture, sensor)
             spans.append(Span(gesture, start, actor.sync()))
-            if np.linalg.norm(actor.lead.at - actor.lead.home) > 0.1:
+            if actor.lead.is_away:
                 actor.lead.move(actor.lead.home, 2.0)
         return self._record(actor, sensor, actor.sync(pause_s), "stream"), spans
 

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-import numpy as np
-
 from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
 
@@ -16,7 +14,7 @@ def _draw(actor: Actor, shape: str) -> None:
     haste = style.habit("phone haste", (1.1, 1.3), (0.9, 1.5))
     hand.wait(0.25)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
     SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
-    if np.linalg.norm(hand.at - hand.home) > 0.1 and style.variant("comes back", (True, False)):
+    if style.variant("comes back", (True, False)) and hand.is_away:
         actor.reach(hand, hand.home, haste=style.habit("coming back", (0.6, 0.7), (0.5, 1.1)), overlap=0.05)
 
 
