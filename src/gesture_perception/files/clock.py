@@ -10,7 +10,7 @@ from gesture_perception.recording import Floats, Recording, Sensor, Track
 
 RESTART_GAP_S: Final = 2.0  # put between stretches that are joined: long enough to end any gesture
 _STEP_BACK_S: Final = 0.15  # less is only rows out of order
-_OVERLAP_ROWS: Final = 16
+_OVERLAP_ROWS: Final = (6, 16)  # that show an overlap, in a short run and in a long one
 
 
 def stretches_of(tracks: Mapping[Sensor, Track], name: str) -> list[Recording]:
@@ -82,6 +82,7 @@ def _restarts(t: Floats, values: Floats) -> list[int]:
         )
         after = order[min(place[start:end].max() + 1, len(t) - 1)]
         long_before = after < start and t[after] - t[start:end].max() > 1
-        if long_before or (overlaps[number] >= min(_OVERLAP_ROWS, len(t) // 2) and not sent_again):
+        overlapping = overlaps[number] >= min(np.clip(end - start, *_OVERLAP_ROWS), len(t) // 2)
+        if long_before or (overlapping and not sent_again):
             restarts.append(int(start))
     return restarts

@@ -45,6 +45,8 @@ class Table:
 
     def blocks(self) -> Iterator[Block]:
         """The lines below the header, a piece at a time, never cut inside a quoted cell."""
+        if len(self.text) > MAX_LINES and self.text.count("\n") > MAX_LINES:
+            raise InputError(f"{self.name}: has more than the limit of {MAX_LINES:,} lines.")
         start, line = self.body_start, self.text.count("\n", 0, self.body_start) + 1
         while start < len(self.text):
             end = self._line_end(start + BLOCK_LENGTH)
@@ -54,8 +56,6 @@ class Table:
                 raise InputError(f"{self.name}: has a line of more than {MAX_LINE_LENGTH} characters.")
             block = Block(line, self.text[start:end].removesuffix("\n").split("\n"))
             start, line = end, line + len(block.lines)
-            if line > MAX_LINES:
-                raise InputError(f"{self.name}: has more than the limit of {MAX_LINES:,} lines.")
             yield block
 
     def rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:

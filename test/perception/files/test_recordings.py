@@ -101,8 +101,10 @@ def test_a_clock_that_restarts_begins_a_new_stretch(saved, first_clock):
     assert np.diff(whole.t).min() > 0
 
 
-def test_a_recording_twice_over_is_two_stretches(saved):
-    assert [len(each.tracks["phone"]) for each in read_stretches(saved(CLEAN * 2))] == [60, 60]
+@pytest.mark.parametrize(("step", "times"), [(1, 2), (6, 5), (20, 2)])
+def test_a_recording_several_times_over_is_as_many_stretches(saved, step, times):
+    stretches = read_stretches(saved("\n".join(["t,ax,ay,az", *ROWS[::step] * times, ""])))
+    assert [len(each.tracks["phone"]) for each in stretches] == [60 // step] * times
 
 
 def test_a_gyroscope_with_rows_of_its_own_is_read_at_the_accelerometers_times(saved):
