@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 from typing import Final
 
 import numpy as np
@@ -31,16 +30,18 @@ def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
 class _Reader:
     def __init__(self, table: Table, columns: Sequence[int]) -> None:
         self._table, self._columns = table, list(columns)
-        self._decimal_comma = True
+        self._decimal_comma = False
 
     def blocks(self) -> Iterator[Block]:
         """The table's blocks, less a last line that was cut short."""
         blocks = self._table.blocks()
         if (block := next(blocks, None)) is None:
             return
-        # Where points are in use, 1,234 may be a thousand, so it is not taken for a fraction.
-        cells = (cell for _, row in islice(self._rows(block), _SAMPLE_ROWS) for cell in self._wanted(row))
-        self._decimal_comma = not any("." in cell and ":" not in cell for cell in cells)
+        # A file has one decimal mark. The other one would part thousands, and is not taken for a fraction.
+        rows = (
+            "".join(cell for cell in self._wanted(row) if ":" not in cell) for _, row in self._rows(block)
+        )
+        self._decimal_comma = "." not in next((row for row in rows if "." in row or "," in row), ".")
         for following in blocks:
             yield block
             block = following
@@ -48,8 +49,9 @@ class _Reader:
 
     def read(self, block: Block) -> Floats:
         if any(block.lines):
-            with suppress(ValueError):
-                return self._read_clean(block.lines)
+            if not self._decimal_comma:
+                with suppress(ValueError):
+                    return self._read_clean(block.lines)
             with suppress(ValueError):
                 return self._read_clean(self._tidied(block.lines))
         rows = [self._read_row(line, cells) for line, cells in self._rows(block)]
@@ -71,7 +73,7 @@ class _Reader:
         delimiter = self._table.delimiter
         text = "\n".join(["", *lines, ""]).replace("\N{MINUS SIGN}", "-")
         if self._decimal_comma and delimiter != ",":
-            text = text.replace(",", ".")
+            text = _with_points(text)
         # Twice between delimiters, since in a run of empty cells the matches overlap.
         for edges in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
             text = text.replace(edges, "nan".join(edges))
@@ -108,7 +110,7 @@ class _Reader:
             whole = ((days * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
             return whole + float(f"0.{fraction or 0}") + int(milliseconds or 0) / 1000
         cell = cell.replace("\N{MINUS SIGN}", "-")
-        number = float(cell.replace(",", ".") if self._decimal_comma else cell)
+        number = float(_with_points(cell) if self._decimal_comma else cell)
         if math.isinf(number):
             raise ValueError(cell)
         return number
@@ -123,10 +125,21 @@ class _Reader:
             or last.count('"') % 2
         ):
             return True
-        # A number that was cut is still a number, but it lacks the digits that all those above it have.
-        *above, final = (
-            re.split(r"[.,]", line.rpartition(delimiter)[2])[1:] for line in lines[-_SAMPLE_ROWS:]
+        if last.count(delimiter) not in self._columns:
+            return False
+        # A number that was cut is still a number, but it lacks digits that all those above it have.
+        *above, final = (_fraction_length(line.rpartition(delimiter)[2]) for line in lines[-_SAMPLE_ROWS:])
+        return (len(above) > 3 and len(set(above)) == 1 and final < above[0]) or last.endswith(
+            ("-", "e", "E")
         )
-        decimals = {len("".join(parts)) for parts in above}
-        cut = len(above) > 3 and len(decimals) == 1 and len("".join(final)) < min(decimals)
-        return cut or last.rpartition(delimiter)[2].casefold().endswith(("-", "e", "e+"))
+
+
+def _with_points(text: str) -> str:
+    """Decimal commas become points, and any point that was there makes its cell no number."""
+    return text.replace(".", "?").replace(",", ".")
+
+
+def _fraction_length(cell: str) -> int:
+    """The digits after the decimal mark, and one for an exponent."""
+    match = re.search(r"[.,](\d*)([eE][+-]?\d)?", cell)
+    return len(match[1]) + bool(match[2]) if match else 0

@@ -56,6 +56,8 @@ AS_SAVED = {
     "extra columns": each_line(lambda line: f'"a, b",{line},'),
     "a note in Latin-1": each_line(lambda line: line + ",é").encode("latin-1"),
     "no final line end": CLEAN.rstrip(),
+    "exponents": "t,ax,ay,az\n"
+    + "\n".join(",".join(f"{float(x):.4E}" for x in row.split(",")) for row in ROWS),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "reversed": "\n".join(["t,ax,ay,az", *ROWS[::-1]]),
     "shuffled": "\n".join(["t,ax,ay,az", *np.random.default_rng(0).permutation(ROWS)]),
@@ -169,6 +171,7 @@ REFUSED = {
     "line 4 has 'oops' under ay": CLEAN.replace(ROWS[2], "0.040,0.1,oops,9"),
     "line 4 has 'inf' under az": CLEAN.replace(ROWS[2], "0.040,0.1,0,inf"),
     "line 4 has '1,234' under ax": CLEAN.replace(ROWS[2], '0.040,"1,234",0,9'),
+    "line 3 has '1.003' under t": "t (ms);ax;ay;az\n995;0,1;0;9,8\n1.003;0,1;0;9,8\n",
     "no sensor gives": CLEAN.replace(ROWS[2], "0.040,0.1,0,1e200"),
     "stray quote": CLEAN.replace(ROWS[2], '0.040,"0.1,0,9'),
     "two columns named ax": each_line(lambda line: line + "," + line.split(",")[1]),
