@@ -18,10 +18,9 @@ MAX_BYTES: Final = 100_000
 MAX_DEPTH: Final = 8
 
 _REMARKS: Final = ("title", "name", "description", "note", "notes", "comment")
-_TITLE: Final = re.compile(r"\A(?:[^:\n]*\n)+(?=\s*[\w\"' ]+:)")
-# In braces YAML would end the value at the comma. `1,080` is left alone, and so refused.
-_DECIMAL_COMMA: Final = re.compile(r"(: +[-+]?(?:0(?=,)|\d+(?!,\d{3}\b))),(?=\d)")
-_SEMICOLON: Final = re.compile(r";(?= *\w+ *:)")
+_TITLE: Final = re.compile(r"\A[^:{]*\n(?=[^:\n]*:)")  # the lines above the first key
+_BRACES: Final = re.compile(r"\{[^{}\n]*\}")
+_DECIMAL_COMMA: Final = re.compile(r"((?:^|: +)[-+]?(?:0(?=,)|\d+(?!\d|,\d{3}\b))),(?=\d)")  # but not `1,080`
 
 
 def folded(name: str) -> str:
@@ -66,7 +65,7 @@ class Entry:
 
     def number(self, low: float, high: float, unit: str) -> float:
         try:
-            value = float(self.text().replace("\N{MINUS SIGN}", "-"))
+            value = float(_DECIMAL_COMMA.sub(r"\1.", self.text()))
         except ValueError:
             value = math.nan
         if not low <= value <= high:
@@ -102,9 +101,10 @@ def read_document(path: Path) -> Entry:
 
 
 def parse_document(text: str, source: str) -> Entry:
-    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
-    text = _TITLE.sub(_without_title, text)
-    text = _SEMICOLON.sub(", ", _DECIMAL_COMMA.sub(r"\1.", text))
+    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ").replace("\N{MINUS SIGN}", "-")
+    text = _TITLE.sub(lambda title: "\n" * title[0].count("\n"), text)
+    # In braces, YAML would end a value at its decimal comma.
+    text = _BRACES.sub(lambda braces: _DECIMAL_COMMA.sub(r"\1.", braces[0]).replace(";", ","), text)
     try:
         _check_depth(text, source)
         node = yaml.compose(text, yaml.BaseLoader)
@@ -116,10 +116,6 @@ def parse_document(text: str, source: str) -> Entry:
     if node is None:
         raise InputError(f"{source}: is empty.")
     return Entry(source, node)
-
-
-def _without_title(lines: re.Match[str]) -> str:
-    return lines[0] if "{" in lines[0] else "\n" * lines[0].count("\n")
 
 
 def _check_depth(text: str, source: str) -> None:

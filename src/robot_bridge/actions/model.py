@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from robot_bridge.motion import Speed
+from robot_bridge.motion import STILL, Speed
 from robot_bridge.orders import Cycle, Tune
 
 
@@ -55,6 +55,18 @@ class Limits(NamedTuple):
     max_turn_speed: float = math.radians(120)
     acceleration: float = 0.6
     turn_acceleration: float = math.radians(240)
+
+    def cruising(self, pace: float) -> Speed:
+        return Speed(min(self.speed * pace, self.max_speed), min(self.turn_speed * pace, self.max_turn_speed))
+
+    def towards(self, wish: Speed, current: Speed, seconds: float) -> Speed:
+        """As near to the wish as is allowed after so long. A halt does not wait for a ramp."""
+        if wish == STILL:
+            return STILL
+        wish, seconds = wish.within(self.max_speed, self.max_turn_speed), max(seconds, 1e-3)
+        change = Speed(wish.forward - current.forward, wish.turn - current.turn)
+        change = change.within(self.acceleration * seconds, self.turn_acceleration * seconds)
+        return Speed(current.forward + change.forward, current.turn + change.turn)
 
 
 class Profile(NamedTuple):

@@ -107,6 +107,9 @@ class Nxt(Driver):
 
     def _greet_and_poll(self) -> Iterator[float]:
         self.halt()
+        # The next request's opcode would start a Create cleaning, so it waits until this is known to be a brick.
+        if not (yield from self._exchange(telegrams.written(Brick.get_battery_level))):
+            return
         firmware = yield from self._ask(Brick.get_firmware_version)
         info = firmware and (yield from self._ask(Brick.get_device_info))
         probe = firmware and (yield from self._exchange(telegrams.reset_count(0, reply=True)))

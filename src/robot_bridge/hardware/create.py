@@ -37,14 +37,14 @@ class Create(Driver):
         self.metres_per_mm = 0.001 * settings.wheel_diameter / self.defaults.wheel_diameter
         self.top_speed = _MAX_MM_S * self.metres_per_mm
         self.in_cycle = False
-        self._decoder = oi.StreamDecoder(*self.streams)
+        self.decoder = oi.StreamDecoder(*self.streams)
         self._mode, self._framed_at = 0, -math.inf
         self._passive: int | None = None  # some robots report every mode one too high
         self._safe_due_at = -math.inf
         self._has_driven = self._echoes = False
         self._wheels = (0, 0)
         self._replaced: deque[tuple[float, tuple[int, int]]] = deque(maxlen=64)
-        self._lamp = "off"
+        self._lamp, self._tool = "off", False
 
     @abstractmethod
     def measure(self, frame: Frame) -> None:
@@ -71,7 +71,7 @@ class Create(Driver):
             yield 1.0
 
     def receive(self, data: bytes) -> None:
-        for frame in self._decoder.feed(data):
+        for frame in self.decoder.feed(data):
             self._mode, self._framed_at = frame[Packet.MODE], self.now
             if self._has_our_speeds(frame):
                 self.heard_at = self.now
@@ -111,6 +111,7 @@ class Create(Driver):
         self.in_cycle = self._has_driven = True
 
     def set_tool(self, on: bool) -> None:
+        self._tool = on
         self.send(oi.motors(on))
 
     def set_lamp(self, color: str) -> None:
@@ -121,7 +122,7 @@ class Create(Driver):
         self.send(oi.song(tune))
 
     def _hail(self) -> Generator[float, None, None]:
-        self._decoder = oi.StreamDecoder(*self.streams)
+        self.decoder = oi.StreamDecoder(*self.streams)
         began_at = self.now
         while self._framed_at <= began_at:
             # Start alone may leave the wheels turning, and a link may come back at any byte.
@@ -139,6 +140,7 @@ class Create(Driver):
         if self._lamp != "off":  # Safe mode switches it off
             self.send(oi.lamp(self._lamp))
         if self.in_cycle:
+            self.send(oi.motors(self._tool))
             self.in_cycle, self._safe_due_at = False, self.now + _ROUND_TRIP_S
 
     def _set_wheels(self, left: int, right: int) -> None:

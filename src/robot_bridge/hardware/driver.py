@@ -1,4 +1,5 @@
 """What the keeper needs of a robot. A driver is told the time and never touches a port."""
+# ruff: noqa: B027 (the empty methods are optional for a driver)
 
 import math
 from abc import ABC, abstractmethod
@@ -74,11 +75,14 @@ class Driver(ABC):
     def start_cycle(self, name: str) -> None:
         """Let the robot drive by itself until the next `drive` or `halt`."""
 
-    def set_tool(self, on: bool) -> None: ...
+    def set_tool(self, on: bool) -> None:
+        """Switch the vacuum, or whatever else the robot works with."""
 
-    def set_lamp(self, color: str) -> None: ...
+    def set_lamp(self, color: str) -> None:
+        """Show one of `LAMPS`, or the nearest that the robot has."""
 
-    def play(self, tune: Tune) -> None: ...
+    def play(self, tune: Tune) -> None:
+        """Start a tune, without waiting for its end."""
 
     def send(self, data: bytes, then_wait_s: float = 0.0) -> None:
         self._outbox.append((data, then_wait_s))

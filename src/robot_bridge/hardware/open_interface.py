@@ -87,7 +87,12 @@ class StreamDecoder:
         formats = [struct.Struct(">xx" + "".join(f"x{_FORMATS[p]}" for p in ids) + "x") for ids in lists]
         self._layouts = {form.size: (ids, form) for ids, form in zip(lists, formats, strict=True)}
         self._scanner = Scanner(*map(_shape, lists))
-        self._total, self._run = 0, 0
+        self._total = self._run = self._bad_sums = 0
+
+    @property
+    def losses(self) -> int:
+        """Grows whenever a frame is damaged."""
+        return self._bad_sums + self._scanner.gaps
 
     def feed(self, data: bytes) -> list[Frame]:
         frames = []
@@ -95,6 +100,8 @@ class StreamDecoder:
             if self._adds_up(sum(frame) % 256):
                 packets, form = self._layouts[len(frame)]
                 frames.append(dict(zip(packets, form.unpack(frame), strict=True)))
+            else:
+                self._bad_sums += 1
         return frames
 
     def _adds_up(self, total: int) -> bool:

@@ -1,4 +1,4 @@
-"""NXT telegrams without I/O. nxt-python's `Brick` writes and reads them, over a transport that never waits."""
+"""NXT telegrams without I/O. nxt-python's `Brick` writes and reads them over a transport that never waits."""
 
 import contextlib
 import struct

@@ -94,7 +94,7 @@ class KeeperHandle:
     def _watch(self, pipes: Pipes) -> bool:
         """Pass on reports until the keeper ends or is to end. Return whether it hangs."""
         heard_at = time.monotonic()
-        while not self._closing.is_set():
+        while self.report.moving or not self._closing.is_set():
             remaining_s = self._hangs_at(heard_at) - time.monotonic()
             # Overdue, it gets a moment more: the whole computer may have stood still.
             if select.select([pipes], [], [], min(remaining_s, REFRESH_S) if remaining_s > 0 else 0.02)[0]:
@@ -122,7 +122,7 @@ class KeeperHandle:
     def _end(self, process: subprocess.Popen[bytes], *, hung: bool) -> None:
         if not hung:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(FRESH_S if self.report.moving and self._closing.is_set() else _LEAVING_S)
+                process.wait(_LEAVING_S)
         process.kill()
         process.wait()
         if process.returncode and self.report.identity:

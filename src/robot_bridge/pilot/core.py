@@ -116,7 +116,7 @@ class Pilot:
             self._halt(Hazard.NOT_A_SPEED.advice)
         elif self._teleop.hear(speed, now):
             if speed == STILL:
-                self._halt(STOPPED)
+                self._halt(STOPPED if self.moving else self._reason)
             elif age > TELEOP_VALID_S or now - self._woke_at < FRESH_S:
                 self._teleop.valid_until = now
             elif self.armed and not self._teleoperated:
@@ -148,9 +148,10 @@ class Pilot:
         self._advance(now)
         if hazard := strictest(self._hazards(), Limit.DISARM, Limit.STOP):
             return hazard.advice
+        if not self._maneuver:
+            self._teleop.resume()
         if not self.armed:
             self.armed, self._arm_when_ready, self._reason = True, False, ""
-            self._teleop.interrupt()
             self._signals.acknowledge(signals.ARMED, self.actions, now)
         return ""
 
@@ -279,37 +280,28 @@ class Pilot:
     def _steer(self) -> None:
         if not self.moving:
             return
-        limits = self._profile().limits
+        maneuver, limits = self._maneuver, self._profile().limits
         current = self.order if isinstance(self.order, Speed) else STILL
-        pace = _PACE_STEP**self._pace_steps
-        cruising = Speed(
-            min(limits.speed * pace, limits.max_speed), min(limits.turn_speed * pace, limits.max_turn_speed)
-        )
+        cruising = limits.cruising(_PACE_STEP**self._pace_steps)
         try:
-            maneuver = self._maneuver
             wish = maneuver.wish(current, cruising, limits, self._now) if maneuver else self._teleop.speed
         except Stalled:
-            return self._halt(Hazard.STALLED.advice)
+            self._halt(Hazard.STALLED.advice)
+            return
         if wish is None:
             self._halt("")
-            self._meant_heading = maneuver and maneuver.meant_heading
-            return None
-        if hazard := self._objection(wish):
-            return self._halt(hazard.advice)
-        seconds, self._steered_at = self._now - self._steered_at, self._now
-        if isinstance(wish, Speed) and wish != STILL:
-            wish = wish.within(limits.max_speed, limits.max_turn_speed)
-            change = Speed(wish.forward - current.forward, wish.turn - current.turn)
-            seconds = max(seconds, 1e-3)
-            change = change.within(limits.acceleration * seconds, limits.turn_acceleration * seconds)
-            wish = Speed(current.forward + change.forward, current.turn + change.turn)
-        self.order = wish
-        return None
+            self._meant_heading = maneuver.meant_heading if maneuver else None
+        elif hazard := self._objection(wish):
+            self._halt(hazard.advice)
+        else:
+            seconds, self._steered_at = self._now - self._steered_at, self._now
+            self.order = limits.towards(wish, current, seconds) if isinstance(wish, Speed) else wish
 
     def _objection(self, wish: Speed | Cycle) -> Hazard | None:
         if isinstance(wish, Cycle):  # the robot minds its bumper and its edges itself
             return Hazard.FENCE if self.tracker.is_outside(self.actions.fence) else None
-        if self.tracker.would_leave(self.actions.fence, wish):
+        limits = self._profile().limits
+        if self.tracker.would_leave(self.actions.fence, wish.within(limits.max_speed, limits.max_turn_speed)):
             return Hazard.FENCE
         return objection(self._hazards(), wish)
 

@@ -45,7 +45,10 @@ class Follower:
         if self._settled_at is not None:
             if now < self._settled_at:
                 return STILL
-            if abs(self._remaining()) <= self._along(_CLOSE_ENOUGH) or not self._corrections_left:
+            off = abs(self._remaining()) / self._along(_CLOSE_ENOUGH)
+            if not self._corrections_left and off > 4:
+                raise Stalled
+            if off <= 1 or not self._corrections_left:
                 return None
             self._corrections_left -= 1
             self._set_off(now)

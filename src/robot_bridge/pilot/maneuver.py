@@ -10,7 +10,7 @@ from robot_bridge.orders import Cycle, Tune
 from robot_bridge.pilot.follower import Follower
 from robot_bridge.pilot.tracker import Tracker
 
-_CARRIED_ERROR: Final = math.radians(4)
+_CARRIED_ERROR: Final = math.radians(2.5)
 
 
 class Maneuver:
@@ -50,7 +50,11 @@ class Maneuver:
                 self._follower = self._follower or Follower(step, self._tracker, self._heading(), now)
                 if (speed := self._follower.wish(current, cruising, limits, now)) is not None:
                     return speed
-                self.meant_heading, self._follower = self._follower.final_heading, None
+                meant = self.meant_heading = self._follower.final_heading
+                self._follower = None
+                if step.distance and self._heading() != meant:  # it veered, so it turns back
+                    self._steps[0], self._follower = Move(), Follower(Move(), self._tracker, meant, now)
+                    continue
             else:
                 self._perform(step)
             del self._steps[0]

@@ -26,7 +26,7 @@ class Operators:
         self._heard_at = self._thawed_at = -math.inf
         self._sensors: Mapping[str, Sensing] = {}
         self._last_seen: dict[str, str] = {}
-        self._present_at: float | None = None
+        self._present_at = math.inf  # nobody has come yet
 
     def hear(self, sensors: Mapping[str, Sensing], age: float, now: float) -> Hazard | None:
         """Take in a heartbeat. Return a reason to disarm, once: the next person must arm for themselves."""
@@ -38,12 +38,12 @@ class Operators:
         seen = {name: s.operator for name, s in sensors.items() if s.live and s.state == "seen"}
         replaced = any(self._last_seen.get(name, operator) != operator for name, operator in seen.items())
         self._last_seen |= seen
-        if seen or any(s.state == "released" for s in sensors.values()):
+        states = {sensing.state for sensing in sensors.values()}
+        if seen or "released" in states:
             self._present_at = now
-        elif self._present_at is not None and now - self._present_at > _AWAY_AFTER_S:
-            if any(s.state == "lost" for s in sensors.values()):
-                self._present_at = None
-                return Hazard.OPERATOR_AWAY
+        elif "lost" in states and now - self._present_at > _AWAY_AFTER_S:
+            self._present_at = math.inf
+            return Hazard.OPERATOR_AWAY
         return Hazard.NEW_OPERATOR if replaced else None
 
     def is_gone(self, now: float) -> bool:

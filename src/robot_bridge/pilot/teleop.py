@@ -18,13 +18,16 @@ class Teleop:
         """Return whether this speed is to be acted on.
 
         A joystick at rest streams zeros, which stop nothing. A key that stays down through a stop
-        moves nothing until it has been let go.
+        moves nothing until it is let go or reversed, or the robot is armed again.
         """
         streaming = now < self.valid_until
         resting = streaming and speed == self.speed == STILL
-        self._interrupted &= streaming and speed != STILL
+        self._interrupted &= streaming and speed != STILL and speed.forward * self.speed.forward >= 0
         self.speed, self.valid_until = speed, now + TELEOP_VALID_S
         return not (resting or self._interrupted)
 
     def interrupt(self) -> None:
         self._interrupted = True
+
+    def resume(self) -> None:
+        self._interrupted = False

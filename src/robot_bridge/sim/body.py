@@ -7,6 +7,7 @@ from robot_bridge.motion import Pose
 
 class SimulatedRobot(ABC):
     latency_s = 0.0  # of its usual link, each way
+    baud = 0  # none, over a radio
 
     def __init__(self, track: float) -> None:
         self.track = track

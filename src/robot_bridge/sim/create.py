@@ -19,7 +19,8 @@ _SLEEP_AFTER_S: Final = 300.0
 _DATA_BYTES: Final = {
     **dict.fromkeys((128, 130, 131, 132, 134, 135, 143), 0),
     **dict.fromkeys((129, 138, 141, 142, 150), 1),
-    **{137: 4, 139: 3, 144: 3, 145: 4},
+    **dict.fromkeys((139, 144), 3),
+    **dict.fromkeys((137, 145), 4),
 }
 _CREATE1_BYTES: Final = {136: 1, 147: 1, 151: 1, 153: 0, 154: 0, 155: 1, 156: 2, 157: 2, 158: 1}
 _CREATE2_BYTES: Final = {
@@ -70,6 +71,7 @@ class SimulatedCreate(SimulatedRobot):
         self._second = generation == 2
         super().__init__(track=0.235 if self._second else 0.258)
         self.quirks = quirks or CreateQuirks()
+        self.baud = 115200 if self._second else 57600
         self.mode = Mode.OFF
         self.bumped = self.cliff = self.wheel_dropped = self.on_charger = False
         self.cycle: int | None = None  # the opcode that made it drive by itself

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import termios
 import time
 import tty
 from collections.abc import Collection
@@ -53,7 +54,8 @@ class Terminal:
         data = (
             os.read(self._robot_end, 65536) if select.select([self._robot_end], [], [], sleep_s)[0] else b""
         )
-        for piece in self.wire.exchange(data, time.monotonic() - self._began_at):
+        understood = self._bauds_agree()
+        for piece in self.wire.exchange(data * understood, time.monotonic() - self._began_at) * understood:
             with contextlib.suppress(BlockingIOError):  # nobody is reading
                 os.write(self._robot_end, piece)
         return data
@@ -62,3 +64,7 @@ class Terminal:
         self._link.unlink(missing_ok=True)
         os.close(self._robot_end)
         os.close(self._host_end)
+
+    def _bauds_agree(self) -> bool:
+        baud = self.wire.robot.baud
+        return not baud or termios.tcgetattr(self._host_end)[tty.OSPEED] == getattr(termios, f"B{baud}")
