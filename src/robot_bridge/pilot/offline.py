@@ -9,6 +9,8 @@ from robot_bridge.pilot.operators import Sensing
 from robot_bridge.timing import REFRESH_S
 
 _SENSOR: Final = "recording"
+_WAKING_S: Final = 0.5  # after a gap, the pilot trusts the recognizer again
+_LONGEST_MOTION_S: Final = 3600.0  # a longer gap is a clock that was set
 
 
 class Obeyed(NamedTuple):
@@ -36,6 +38,9 @@ class OfflinePilot:
         self._run_until(t)
         self._pilot.on_task(name)
 
+    def set_armed(self, armed: bool, t: float) -> None:
+        (self._pilot.arm if armed else self._pilot.disarm)(self._run_until(t))
+
     def stop(self, t: float) -> None:
         self._pilot.stop(self._run_until(t))
 
@@ -48,9 +53,13 @@ class OfflinePilot:
         return self._pilot.tracker.pose
 
     def _run_until(self, t: float) -> float:
-        while self._now is not None and self._now < t:
-            self._step(min(t, self._now + (REFRESH_S if self._pilot.moving else 0.5)), "seen")
-        return self._step(t if self._now is None else self._now, "seen")
+        now = t - _WAKING_S if self._now is None else self._now
+        give_up_at = now + _LONGEST_MOTION_S
+        while self._pilot.moving and now < min(t, give_up_at):
+            now = self._step(min(t, now + REFRESH_S), "seen")
+        if now < t - _WAKING_S:
+            now = self._step(t - _WAKING_S, "seen")
+        return self._step(max(now, t), "seen")
 
     def _step(self, now: float, state: str) -> float:
         self._now = now

@@ -2,12 +2,14 @@
 
 import errno
 import os
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Final
 
 from gesture_perception.errors import InputError
 from robot_bridge.ports import bluetooth
 from robot_bridge.ports.links import Link, has_bluetooth_sockets, open_bluetooth, open_serial
+from robot_bridge.ports.probe import ask_nxt
 from robot_bridge.ports.usb import open_usb, usb_bricks
 
 DIALOUT: Final = "Join its group with `sudo usermod -aG dialout $USER`, then log in again."
@@ -23,14 +25,16 @@ def find_port(robot: str, port: str) -> str:
     if bluetooth.ADDRESS.fullmatch(port):
         return _bluetooth_port(port.upper())
     if "/" in port or Path(port).exists():
-        return _device(port)
+        return _device(port if "/" in port else f"./{port}")
+    if robot == "nxt" and (brick := _usb_brick_named(port)):
+        return brick
     known = bluetooth.known_devices()
     named = [address for address, name in known.items() if name.casefold() == port.casefold()]
     if len(named) > 1:
         raise InputError(f"{port}: several paired devices have this name. Use one of {', '.join(named)}.")
     if not named:
         paired = f" Paired: {', '.join(sorted(known.values()))}." if known else ""
-        raise InputError(f"{port}: no such port, and no paired Bluetooth device has this name.{paired}")
+        raise InputError(f"{port}: no such port, and no brick or paired device has this name.{paired}")
     return _bluetooth_port(named[0])
 
 
@@ -69,6 +73,14 @@ def _bluetooth_port(address: str) -> str:
     if not has_bluetooth_sockets():
         raise InputError(f"{address}: this Python has no Bluetooth. Run `sudo rfcomm bind 0 {address}` first.")
     return address
+
+
+def _usb_brick_named(name: str) -> str | None:
+    for port in usb_bricks():
+        with suppress(OSError), closing(open_usb(port)) as link:  # another program may be using it
+            if (found := ask_nxt(link)) and found.name.casefold() == name.casefold():
+                return port
+    return None
 
 
 def _usb_port(robot: str, port: str) -> str:

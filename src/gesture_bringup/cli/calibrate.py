@@ -1,0 +1,43 @@
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from robot_bridge.drivers import ROBOTS
+from robot_bridge.hardware.settings_file import save_settings, saved_settings, settings_path
+from robot_bridge.ports.names import find_port
+from robot_bridge.workshop.calibration import calibrate, move_robot
+
+
+class _Terminal:
+    def wait(self, instruction: str) -> None:
+        click.prompt(f"{instruction} Press Enter", default="", show_default=False)
+
+    def choose(self, question: str, answers: Sequence[str]) -> str:
+        return click.prompt(question, type=click.Choice(answers, case_sensitive=False), prompt_suffix=" ")
+
+    def measure(self, question: str, low: float, high: float) -> float:
+        def number(text: str) -> float:
+            value = click.FLOAT(text.replace(",", "."))
+            if not low <= value <= high:
+                raise click.BadParameter(f"that should be from {low:g} to {high:g}.")
+            return value
+
+        return click.prompt(question, value_proc=number, prompt_suffix=" ")
+
+
+@click.command("calibrate")
+@click.option("--robot", type=click.Choice(ROBOTS), required=True)
+@click.option("--port", required=True, help="The robot's device, Bluetooth address or name, or usb.")
+def command(robot: str, port: str) -> None:
+    """Measure a robot's motor directions, wheel size and track. It needs a ruler and 1.5 m of floor.
+
+    The result is used whenever the same --robot and --port are given. Ctrl-C halts the robot.
+    """
+    move = partial(move_robot, robot, find_port(robot, port))
+    settings = calibrate(saved_settings(robot, port), _Terminal(), move, find_motors=robot == "nxt")
+    save_settings(robot, port, settings)
+    click.echo(
+        f"The wheels are {1000 * settings.wheel_diameter:.1f} mm across and {1000 * settings.track:.1f} mm apart. "
+        f"Saved in {settings_path()}."
+    )

@@ -1,0 +1,1 @@
+"""What `gesture doctor` checks besides robots."""

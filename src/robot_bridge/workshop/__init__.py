@@ -1,0 +1,1 @@
+"""Getting a robot ready: finding it, and measuring its wheels."""
