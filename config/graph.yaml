@@ -7,7 +7,7 @@
 arguments:
   sensor:
     about: >-
-      Where motion comes from: demo, phone, a camera's number, a video file, kinect, rgbd, azure, tf, or
+      Where motion comes from: demo, phone, a camera's number, a video file, kinect, rgbd, rgb, azure, tf, or
       topics (somebody else publishes). Join phone and a camera with +. If empty: the demo in a loop, or
       topics once a bag, model, port or real robot is named.
   mirrored: {default: false, about: The camera's picture is a mirror image.}

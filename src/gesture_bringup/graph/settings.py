@@ -15,7 +15,7 @@ from gesture_perception.files.bags import is_bag
 
 Settings = dict[str, Any]
 
-CAMERA_KINDS: Final = ("kinect", "rgbd", "azure", "tf")
+CAMERA_KINDS: Final = ("kinect", "rgbd", "rgb", "azure", "tf")
 _NOT_CAMERAS: Final = ("demo", "phone", "topics")
 _SIMULATOR_START_S: Final = 30.0
 

@@ -1,7 +1,9 @@
 """The monitor node: tells the terminal and RViz what the stack does, and draws the path at the end."""
 
 import math
+import time
 from pathlib import Path
+from typing import Final
 
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
@@ -16,6 +18,8 @@ from gesture_perception.messages import SOURCES_TOPIC, notices_of, rows_of
 from gesture_perception.ros.node import StackNode, run_node
 from gesture_perception.ros.sensors import NOTICES
 
+_CONNECTING_S: Final = 5.0  # for so long, a robot that is not connected is no news
+
 
 class MonitorNode(StackNode):
     def __init__(self) -> None:
@@ -26,6 +30,7 @@ class MonitorNode(StackNode):
         self._scene = Scene(self._trip)
         self._task: str | None = None
         self._moving, self._reason = False, ""
+        self._quiet_until = time.monotonic() + _CONNECTING_S
         self._markers = Markers(self, self._scene)
         self.listen(DiagnosticArray, "gesture/events", self._on_events)
         self.listen(DiagnosticArray, "task/belief", self._on_belief)
@@ -68,7 +73,9 @@ class MonitorNode(StackNode):
             self._say(f"  robot  at {self._trip.pose}")
         if armed and not self._scene.armed:
             self._say("  robot  armed")
-        if state["reason"] not in (self._reason, "") and not moving:
+        if state["ready"] == "true":
+            self._quiet_until = 0.0
+        if state["reason"] not in (self._reason, "") and not moving and time.monotonic() > self._quiet_until:
             self._say(f"  robot  {state['reason']}")
             self._reason = state["reason"]
         self._scene.armed, self._moving = armed, moving

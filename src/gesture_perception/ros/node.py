@@ -1,5 +1,6 @@
 """What every node shares: checked parameters, steady timers, diagnostics, and a clean way out."""
 
+import json
 import math
 import os
 import signal
@@ -57,7 +58,10 @@ class StackNode(Node):
         """Declare a read-only parameter and return its checked value."""
         limits = ", ".join(choices) or (f"{within[0]} to {within[1]}" if math.isfinite(within[0]) else "")
         descriptor = ParameterDescriptor(
-            description=about, additional_constraints=limits, read_only=True, dynamic_typing=True
+            description=f"{about} Default: {json.dumps(default)}.",
+            additional_constraints=limits,
+            read_only=True,
+            dynamic_typing=True,
         )
         value = self.declare_parameter(name, default, descriptor).value
         if type(value) is int and type(default) in (float, str):  # YAML reads `1` as a whole number
