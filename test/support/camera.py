@@ -7,9 +7,12 @@ import cv2
 import numpy as np
 import pytest
 
+from gesture_hmm.model import Model
 from gesture_perception.camera.body import person_from
 from gesture_perception.camera.sources.video import Video
 from gesture_perception.camera.weights import has_weights
+from gesture_perception.performer import GESTURES
+from gesture_perception.recording import Lessons, Recording
 from support.shared import SHARED, as_recording, dataset
 
 needs_pose_model = pytest.mark.skipif(not has_weights(), reason="run `gesture fetch-pose-model` first")
@@ -100,3 +103,18 @@ def image_message(pixels, encoding, t=1.0, padding=0):
         step=rows.shape[1],
         data=array("B", rows.tobytes()),
     )
+
+
+def names(model, clip, gesture):
+    verdict = model.classify(clip)
+    return verdict.accepted and verdict.best == gesture
+
+
+@cache
+def taught_by_kinect(without):
+    """A model of the ten commands, from the Kinect skeletons of all but one person."""
+    takes = {gesture: [] for gesture in GESTURES["skeleton"]}
+    for take in dataset("utd").without([str(without)]):
+        if take.label in takes:
+            takes[take.label].append(Recording({"skeleton": as_recording(take).tracks["skeleton"]}))
+    return Model.fit(Lessons(takes))

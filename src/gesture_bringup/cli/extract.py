@@ -26,16 +26,15 @@ def command(video: Path, out: Path, mirrored: bool, as_json: bool) -> None:
     source = Video(video)
     if is_video(out) or (out.exists() and out.samefile(video)):
         raise InputError(f"{out}: is a video's name, and the recording is a CSV file. Choose another --out.")
-    # Without a terminal, the bar prints nothing but an empty line.
+    # Without a terminal, the bar would print an empty line before any error.
     bar = click.progressbar(source, length=source.stated_frames or None, file=sys.stderr, show_pos=True)
     with bar if sys.stderr.isatty() else nullcontext(source) as frames:
         recording = extract(frames, str(video), mirrored=mirrored or is_named_mirrored(video))
     write_recording(out, recording)
 
     seen, read = len(recording.tracks["skeleton"]), source.frames_read
-    if read < 0.9 * source.stated_frames:
-        click.echo(
-            f"Warning: {video}: only {read} of its {source.stated_frames} frames can be read.", err=True
-        )
+    if source.seconds_read < 0.9 * source.stated_seconds:
+        readable = f"{source.seconds_read:.1f} of its {source.stated_seconds:.1f} s"
+        click.echo(f"Warning: {video}: only {readable} can be read.", err=True)
     record = {"file": str(video), "out": str(out), "frames": read, "seen": seen, "seconds": recording.seconds}
     emit(as_json, record, f"{out}: {recording.seconds:.1f} s. The person is seen in {seen} of {read} frames.")

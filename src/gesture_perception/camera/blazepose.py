@@ -27,6 +27,7 @@ _HEAT_WINDOW: Final = np.arange(-3, 4)
 
 class BlazePose:
     def __init__(self) -> None:
+        cv2.setNumThreads(1)  # on images this small, its pool only spins on the other nodes' core
         self._detector = Network(read_weights(DETECTOR), ["Identity", "Identity_1"])
         self._landmarker = Network(
             read_weights(LANDMARKER), ["Identity", "Identity_1", "Identity_3", "Identity_4"]
@@ -70,11 +71,11 @@ class BlazePose:
         points = points.reshape(-1, 5)  # x, y, z, and the logits of being visible and of being in the crop
         pixels = _sharpened(points[:, :2], heat) @ turn.T + corner
         body = slice(landmarks.COUNT)
-        shape = shape.reshape(-1, 3)[body].astype(float)
-        shape[:, :2] = shape[:, :2] @ (turn.T / np.hypot(down_x, down_y))
+        metres = shape.reshape(-1, 3)[body].astype(float)
+        metres[:, :2] = metres[:, :2] @ (turn.T / np.hypot(down_x, down_y))
         inside = ((pixels[body] >= 0) & (pixels[body] < colour.shape[1::-1])).all(axis=1)
         visibility = _sigmoid(points[body, 3]) * inside
-        return Pose(pixels[body], shape, visibility, pixels[landmarks.COUNT :][:2])
+        return Pose(pixels[body], metres, visibility, pixels[landmarks.COUNT :][:2])
 
     @cached_property
     def _anchors(self) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gesture_perception.recording import Floats
 
-Pixels = NDArray[np.uint8]  # (rows, columns, 3): red, green, blue
+Pixels = NDArray[Any]  # bytes, (rows, columns, 3): red, green, blue
 USUAL_VIEW_DEGREES: Final = 62.0  # across the longer side: a Kinect's, and near enough most webcams'
 
 

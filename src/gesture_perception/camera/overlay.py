@@ -19,11 +19,11 @@ def overlay(colour: Pixels, pose: Pose | None, *, mirrored: bool) -> Pixels:
     picture = colour.copy()
     if pose is None:
         return picture
-    bones = [(*at.SHOULDERS, _MIDDLE), (*at.HIPS, _MIDDLE)]
+    bones = [(at.SHOULDERS, _MIDDLE), (at.HIPS, _MIDDLE)]
     for side, paint in enumerate((_RIGHT, _LEFT) if mirrored else (_LEFT, _RIGHT)):
-        bones += [(start[side], end[side], paint) for start, end in pairwise(_CHAIN)]
-    for start, end, paint in bones:
-        if min(pose.visibility[[start, end]]) >= SEEN_FROM:
-            first, second = pose.pixels[[start, end]].round().astype(int).tolist()
+        bones += [([start[side], end[side]], paint) for start, end in pairwise(_CHAIN)]
+    for ends, paint in bones:
+        if min(pose.visibility[ends]) >= SEEN_FROM:
+            first, second = pose.pixels[ends].round().astype(int).tolist()
             cv2.line(picture, first, second, paint, 1 + len(picture) // 240, cv2.LINE_AA)
     return picture

@@ -56,8 +56,8 @@ def smoothed(old: Floats, new: Floats, jitter: Floats | float, settled: float) -
 
 def _levelling(up: Floats) -> Floats:
     """The rotation that undoes a camera's roll and pitch, and so makes `up` the y axis."""
-    roll, pitch = math.atan2(up[0], math.hypot(up[1], up[2])), math.atan2(up[2], up[1])
+    roll, pitch = math.atan2(up[0], up[1]), math.atan2(up[2], math.hypot(up[0], up[1]))
     cos, sin = math.cos(pitch), math.sin(pitch)
     unpitch = np.array([[1, 0, 0], [0, cos, sin], [0, -sin, cos]])
     cos, sin = math.cos(roll), math.sin(roll)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ unpitch
+    return unpitch @ np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

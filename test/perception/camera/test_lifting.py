@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from gesture_perception.camera import landmarks as at
+from gesture_perception.camera.clothes import likeness
 from gesture_perception.camera.frames import Depth, Frame
 from gesture_perception.camera.landmarks import Pose
 from gesture_perception.camera.lifting import lift
@@ -134,3 +135,18 @@ def test_a_depth_camera_that_looks_down_from_above_gives_the_same_body():
     found = lift(pose_of(parts, relief=0.6), Frame(0.0, COLOUR, LENS, Depth(depth_image(parts, 3.6), 1.0)))
     joints = Operator().follow(0.0, [found]).joints
     assert abs((joints - joints[2]) - (TRUTH - TRUTH[2]))[:12].max() < 0.04
+
+
+def test_bare_arms_across_the_chest_leave_the_clothes_the_same():
+    def look(parts, shirt):
+        colour = np.full((480, 640, 3), shirt, np.uint8)
+        for elbow, hand in zip(
+            *pixels_of(np.array([parts["elbow"], parts["hand"]])).astype(int), strict=True
+        ):
+            cv2.line(colour, elbow.tolist(), hand.tolist(), (220, 170, 140), 45)
+        return lift(pose_of(parts), Frame(0.0, colour, LENS)).look
+
+    place = np.array([0.05, 0.1, 1.2])
+    crossed = body(place) | {"hand": place + np.array([[0.12, -0.05, -0.1], [-0.12, -0.05, -0.1]])}
+    assert likeness(look(body(place), (20, 30, 90)), look(crossed, (20, 30, 90))) > 0.97
+    assert likeness(look(body(place), (20, 30, 90)), look(body(place), (90, 90, 90))) < 0.3

@@ -18,7 +18,9 @@ def steadied(people):
 
 def test_jitter_is_halved():
     noise = np.random.default_rng(0).normal(0, 0.003, (len(TIMES), 3))
-    hands = steadied(person(body(right={"hand": (0.3, 0, -0.3) + jitter})) for jitter in noise)[:, HAND]
+    hands = steadied(person(body(right={"hand": np.add((0.3, 0, -0.3), jitter)})) for jitter in noise)[
+        :, HAND
+    ]
     assert np.diff(hands, axis=0).std() < 0.5 * np.diff(noise, axis=0).std()
 
 
@@ -30,10 +32,10 @@ def test_a_swipe_lags_by_less_than_a_fifth_of_a_frame():
     assert (path - hands) @ speed / (speed @ speed) < 0.2 / 30
 
 
-@pytest.mark.parametrize(("pitch", "roll"), [(27, 0), (-27, 0), (0, 15), (20, -10)])
+@pytest.mark.parametrize(("pitch", "roll"), [(27, 0), (-27, 0), (0, 15), (20, -10), (10, 90), (10, 180)])
 def test_a_tilted_camera_gives_the_same_body(pitch, roll):
     level = body(right=RIGHT_HAND_OUT)
-    tilt = Rotation.from_euler("zx", [roll, pitch], degrees=True)
+    tilt = Rotation.from_euler("xz", [pitch, roll], degrees=True)
     tilted = steadied([person({part: tilt.apply(points) for part, points in level.items()})])[0]
     expected = person(level).skeleton.joints
     assert tilted - tilted[0] == pytest.approx(expected - expected[0], abs=1e-6)

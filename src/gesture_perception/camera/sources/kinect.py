@@ -112,7 +112,7 @@ class Kinect:
 
 
 def depth_of_raw(raw: NDArray[np.uint16]) -> Depth:
-    """11-bit disparities as metres, shrunk to the colour camera's wider view. That is only roughly aligned."""
+    """11-bit disparities as metres, shrunk to the colour camera's wider view: a rough alignment."""
     metres = 1 / (3.3309495 - 0.0030711 * raw.astype(np.float32))  # 2047, no reading, comes out negative
     view = cv2.getRotationMatrix2D((COLOUR_LENS.cx, COLOUR_LENS.cy), 0, COLOUR_LENS.fx / _INFRARED_FOCAL)
     return Depth(cv2.warpAffine(metres, view, (_COLUMNS, _ROWS), flags=cv2.INTER_NEAREST), 1.0)

@@ -32,5 +32,5 @@ def webcam_frames(device: str) -> Frames:
 
 
 def capture_time(stated_s: float, read_s: float) -> float:
-    """Video4Linux stamps each frame on the monotonic clock. Other back ends give 0, or a clock of their own."""
+    """Video4Linux stamps each frame on the monotonic clock. Other back ends give 0, or another clock."""
     return stated_s if 0 <= read_s - stated_s < _OLDEST_S else read_s
