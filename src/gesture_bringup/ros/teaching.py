@@ -1,0 +1,58 @@
+"""What any teacher needs of ROS: the `teaching` flag, the services, and the samples."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Final
+
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from gesture_perception.errors import InputError
+from gesture_perception.feed import Sample
+from gesture_perception.messages import sample_of
+from gesture_perception.recording import SENSORS, Sensor
+from gesture_perception.ros.node import LATCHED, StackNode
+from gesture_perception.ros.sensors import SENSOR_TOPICS, SensorInput
+
+SERVERS: Final = {"arm": "pilot", "disarm": "pilot", "reload": "recognizer"}
+FIND_S: Final = 2.0
+ANSWER_S: Final = 30.0
+
+
+class TeachingNode(StackNode):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._teaching = self.create_publisher(Bool, "teaching", LATCHED)
+        self._triggers: dict[str, Any] = {name: self.create_client(Trigger, name) for name in SERVERS}
+
+    def teach(self, teaching: bool) -> None:
+        self._teaching.publish(Bool(data=teaching))
+
+    def ask(self, service: str) -> None:
+        """Call a service and wait, on any thread but the one that spins."""
+        client, answered = self._triggers[service], threading.Event()
+        if not client.wait_for_service(FIND_S):
+            raise InputError(f"The {SERVERS[service]} is not running.")
+        future = client.call_async(Trigger.Request())
+        future.add_done_callback(lambda _: answered.set())
+        deadline = time.monotonic() + ANSWER_S
+        while not answered.wait(0.1):
+            if self.finished or time.monotonic() > deadline:
+                client.remove_pending_request(future)
+                raise InputError(f"The {SERVERS[service]} does not answer.")
+        if not future.result().success:
+            raise InputError(future.result().message)
+
+    def hear_samples(self, callback: Callable[[Sample, float], None]) -> list[SensorInput]:
+        """`callback` gets each sample of each sensor, and when it arrived."""
+
+        def heard(sensor: Sensor, message: Any) -> None:
+            arrived_s = self.now_s()
+            try:
+                callback(sample_of(sensor, message, arrived_s), arrived_s)
+            except InputError as error:
+                self.get_logger().warning(str(error), once=True)
+
+        return [SensorInput(self, *SENSOR_TOPICS[sensor], partial(heard, sensor)) for sensor in SENSORS]

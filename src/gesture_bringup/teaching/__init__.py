@@ -1,0 +1,1 @@
+"""Teaching gestures and tasks, the same way from the phone, the console and the terminal."""

@@ -1,0 +1,66 @@
+"""A take as a line that its performer would recognise: the hand's path in the upright plane."""
+
+from typing import Final
+
+import numpy as np
+
+from gesture_perception.joints import JOINT_INDEX
+from gesture_perception.recording import Floats, Recording, Track
+
+POINTS: Final = 48
+_STEPS: Final = 120
+_SMALLEST_M: Final = 0.1  # so that standing still is drawn as a dot, not as magnified noise
+
+
+def sketch(take: Recording) -> Floats:
+    """(POINTS, 2) within -1 to 1: rightward and upward, as the performer sees it."""
+    tracks = take.tracks
+    path = _hand_path(tracks["skeleton"]) if "skeleton" in tracks else _phone_path(tracks["phone"])
+    path = path[np.linspace(0, len(path) - 1, POINTS).round().astype(int)]
+    low, high = path.min(axis=0), path.max(axis=0)
+    return (2 * path - low - high) / max(*(high - low), _SMALLEST_M)
+
+
+def _evenly(t: Floats, values: Floats) -> Floats:
+    """`_STEPS` rows. A column that was never measured is zero."""
+    at = np.linspace(t[0], t[-1], _STEPS)
+    columns = [(t[np.isfinite(column)], column[np.isfinite(column)]) for column in values.T]
+    return np.column_stack([np.interp(at, *seen) if len(seen[0]) else np.zeros(_STEPS) for seen in columns])
+
+
+def _hand_path(track: Track) -> Floats:
+    hands = (_evenly(track.t, track.values[:, JOINT_INDEX[hand], :2]) for hand in ("hand_left", "hand_right"))
+    return max(hands, key=lambda path: path.var(axis=0).sum())
+
+
+def _phone_path(track: Track) -> Floats:
+    """Dead reckoning, which holds for a second or two between two moments of rest."""
+    values, step_s = _evenly(track.t, track.values), (track.t[-1] - track.t[0]) / (_STEPS - 1)
+    attitude, attitudes = np.eye(3), []
+    for turn in values[:, 3:] * step_s:
+        skew = np.cross(np.eye(3), turn)
+        attitudes.append(attitude := attitude @ (np.eye(3) + skew + skew @ skew / 2))
+    pushes = np.einsum("tij,tj->ti", attitudes, values[:, :3])
+    gravity = pushes.mean(axis=0)
+    up = _unit(gravity)
+    sideways = np.mean(attitudes, axis=0)[:, 0]
+    right = _unit(sideways - up * (sideways @ up))
+    path = np.cumsum(np.cumsum(pushes - gravity, axis=0), axis=0) * step_s**2
+    return path @ np.column_stack([right, up])
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / (np.linalg.norm(vector) + 1e-9)
+
+
+def as_text(path: Floats, rows: int = 9) -> str:
+    """A sketch for a terminal, from `o` to `x`. A character is about twice as tall as it is wide."""
+    steps = np.arange(len(path))
+    fine = np.linspace(0, len(path) - 1, 20 * len(path))
+    across = ((1 + np.interp(fine, steps, path[:, 0])) * (rows - 1)).round().astype(int)
+    down = ((1 - np.interp(fine, steps, path[:, 1])) * (rows - 1) / 2).round().astype(int)
+    canvas = np.full((rows, 2 * rows - 1), " ")
+    canvas[down, across] = "."
+    canvas[down[-1], across[-1]] = "x"
+    canvas[down[0], across[0]] = "o"
+    return "\n".join("".join(row).rstrip() for row in canvas).strip("\n")
