@@ -90,7 +90,7 @@ class Operator:
 
     def follow(self, t: float, people: Sequence[Person]) -> Skeleton:
         """The operator's skeleton, level and steady; all NaN if they are not among the people."""
-        people = [person for person in people if person.distance > 0]
+        people = [person for person in people if 0 < person.distance < math.inf]
         trail = self._trail
         if chosen := self._newcomer(t, people):
             self.number += trail is not None
@@ -118,29 +118,25 @@ class Operator:
             reach_m += _WALKING_M_S * step_s
         else:
             expected = expected + trail.velocity * min(step_s, _DROPOUT_S)
-        return _is_near(expected, person.place, min(reach_m, _SAME_PLACE_M)) and self._resembles(
-            t, person, trail
-        )
+        is_there = _is_near(expected, person.place, min(reach_m, _SAME_PLACE_M))
+        return is_there and self._resembles(t, person, trail)
 
     def _found(self, t: float, people: Sequence[Person], trail: _Trail) -> Person | None:
-        people = sorted(people, key=lambda person: math.dist(person.place, trail.person.place))
+        place = trail.person.place
+        people = sorted(people, key=lambda person: math.dist(person.place, place))
         if same := next((person for person in people if self.continues_as(t, person)), None):
             return same
         trail.broken |= any(person.tag == trail.person.tag for person in people)
-        roams = self._may_roam and self.is_absent(t)
-        back = (
-            person for person in people if roams or _is_near(trail.person.place, person.place, _SAME_PLACE_M)
-        )
-        return self._return.kept_by(
-            t, next((person for person in back if self._resembles(t, person, trail)), None)
-        )
+        if not (self._may_roam and self.is_absent(t)):
+            people = [person for person in people if _is_near(place, person.place, _SAME_PLACE_M)]
+        alike = (person for person in people if self._resembles(t, person, trail))
+        return self._return.kept_by(t, next(alike, None))
 
     def _resembles(self, t: float, person: Person, trail: _Trail) -> bool:
         if (alike := likeness(trail.look, person.look)) is not None:
             return alike >= _SAME_CLOTHES
-        return person.tag == trail.person.tag and not self.is_absent(
-            t
-        )  # trackers give old tags to new bodies
+        # Trackers give an old tag to a new body.
+        return person.tag == trail.person.tag and not self.is_absent(t)
 
     def _newcomer(self, t: float, people: Sequence[Person]) -> Person | None:
         able = [person for person in people if person.skeleton.confidence[PAIRS["shoulder"]].all()]

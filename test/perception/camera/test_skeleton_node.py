@@ -1,6 +1,7 @@
 """The real node in its own process, with each of its sources."""
 
 import importlib.util
+import json
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from visualization_msgs.msg import Marker, MarkerArray
@@ -20,6 +22,7 @@ from gesture_perception.messages import notices_of, rows_of, seconds_of, skeleto
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.sensors import NOTICES, stamp_at
 from support.camera import RIGHT_HAND_UP, body, image_message, needs_pose_model, person, pictures, video_path
+from support.command import GESTURE
 from support.ros import wait_until
 from support.shared import needs_shared
 
@@ -135,6 +138,18 @@ def test_rgbd_images_give_known_distances_in_both_encodings(ros):
 
 @needs_shared
 @needs_pose_model
+def test_best_effort_colour_alone_gives_a_skeleton_the_declared_way_round(ros):
+    probe = Probe(ros)
+    ros.start(NODE, source="rgb", colour_topic="image_raw", mirrored=True)
+    camera = ros.node.create_publisher(Image, "image_raw", qos_profile_sensor_data)
+    picture = pictures("swipe_right", 1)[23][::2, ::2]
+    joints = probe.answer(lambda t: camera.publish(image_message(picture, "rgb8", t)))
+    assert joints[JOINT_INDEX["hand_right"], 0] - joints[NECK, 0] > 0.4
+    assert joints[NECK, 2] == pytest.approx(2.9, abs=0.3)  # where the Kinect measured it
+
+
+@needs_shared
+@needs_pose_model
 @pytest.mark.skipif(not shutil.which("fakenect"), reason="needs libfreenect-bin and libfreenect-dev")
 def test_a_kinect_is_read_through_libfreenect_and_survives_unplugging(ros, tmp_path):
     raw = np.full((480, 640), 2047, np.uint16)
@@ -232,3 +247,18 @@ def test_tf_is_heard_or_refused_plainly(ros):
     else:
         assert node.communicate()[1].startswith("Error: The source tf needs tf2_msgs")
         assert node.returncode == 1
+
+
+@needs_shared
+@needs_pose_model
+def test_a_video_of_a_swipe_turns_the_simulated_robot(ros, tmp_path):
+    odometry = ros.collect(Odometry, "odom")
+    options = ["--camera", video_path("swipe_left", 1), "--mirrored", "--armed", "--takes", tmp_path]
+    run = ros.spawn(
+        [*GESTURE, "run", *options, "--namespace", ros.namespace, "--json"], stdout=subprocess.PIPE
+    )
+    lines = [json.loads(line) for line in run.communicate()[0].splitlines()]
+    assert run.returncode == 0
+    assert [line["gesture"] for line in lines if "fired" in line] == ["swipe_left"]
+    turn = odometry[-1].pose.pose.orientation
+    assert np.degrees(2 * np.arctan2(turn.z, turn.w)) == pytest.approx(90, abs=10)
