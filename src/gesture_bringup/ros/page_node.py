@@ -12,7 +12,6 @@ from diagnostic_msgs.msg import DiagnosticArray
 from std_msgs.msg import Empty
 
 from gesture_bringup.ros.teaching import TeachingNode
-from gesture_bringup.teaching.shelf import default_takes
 from gesture_bringup.web.address import is_loopback, open_port, public_name
 from gesture_bringup.web.certificate import tls_context
 from gesture_bringup.web.server import Door, WebThread
@@ -29,8 +28,8 @@ class PageNode(TeachingNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        about = "The gesture folder that teaching fills. Empty means the user's own."
-        self.takes = Path(self.setting("takes", "", about) or default_takes()).expanduser()
+        about = "The gesture folder that teaching fills. Empty means no teaching."
+        self.takes = Path(takes).expanduser() if (takes := self.setting("takes", "", about)) else None
         self._as_json = self.setting("json", False, "Print the address as JSON.")
         self.web, self.view = WebThread(), View()
         self.on_new_model: Callable[[], None] = lambda: None

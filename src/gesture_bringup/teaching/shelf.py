@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.recordings import write_recording
 from gesture_perception.recording import Recording
 
 
@@ -21,11 +20,13 @@ class Shelf:
     def files(self) -> dict[str, list[Path]]:
         """The takes of each gesture, and of `_idle`, oldest first."""
         found: dict[str, list[Path]] = {}
-        for path in sorted(self.folder.glob("[!.]*/[!.]*.csv")):
+        for path in sorted(self.folder.glob("[!.~]*/[!.~]*.csv")):
             found.setdefault(path.parent.name, []).append(path)
         return found
 
     def add(self, gesture: str, take: Recording) -> Path:
+        from gesture_perception.files.recordings import write_recording  # `gesture run` imports this module
+
         # Named by the time, so that two teachers at once cannot choose the same name.
         path = self.folder / gesture / f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%d-%H%M%S-%f}.csv"
         write_recording(path, take.shifted(-take.start))

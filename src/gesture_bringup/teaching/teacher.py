@@ -1,14 +1,13 @@
 """Saves takes, has the recognizer learn them, and says how the lessons stand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 
-from gesture_bringup.teaching.actions import TaughtActions
 from gesture_bringup.teaching.names import checked_name
 from gesture_bringup.teaching.shelf import Shelf
 from gesture_bringup.teaching.sketch import sketch
@@ -17,6 +16,9 @@ from gesture_perception.errors import InputError
 from gesture_perception.files.folders import IDLE
 from gesture_perception.files.recordings import read_recording
 from gesture_perception.recording import Lessons, Recording
+from robot_bridge.actions.files import taught_section
+from robot_bridge.actions.grammar import action_of
+from robot_bridge.actions.taught import write_action
 
 MIN_TAKE_S: Final = 0.2
 MAX_TAKE_S: Final = 30.0
@@ -28,7 +30,7 @@ MAX_DEMONSTRATION: Final = 200  # gestures
 class Take:
     file: str
     sketch: list[list[float]]
-    unlike: bool
+    unlike: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Lesson:
 
     gesture: str
     takes: list[Take]
-    action: object
+    action: str  # in words; empty if none was chosen
     enough: bool
     advice: str
 
@@ -54,7 +56,7 @@ class Teacher:
 
     def __init__(self, folder: Path, reload: Callable[[], None]) -> None:
         self._shelf, self._reload = Shelf(folder), reload
-        self._actions = TaughtActions(folder / "actions.yaml")
+        self._actions = folder / "actions.yaml"
 
     def name_for(self, typed: object) -> str:
         return checked_name(typed, self._shelf.files().keys() - {IDLE})
@@ -66,13 +68,14 @@ class Teacher:
 
     def remove(self, gesture: object, file: object) -> None:
         self._shelf.remove(gesture, file)
-        if gesture not in self._shelf.files():
-            self._actions.choose(str(gesture), None)
+        if gesture not in self._shelf.files() and self._actions.exists():
+            write_action(self._actions, str(gesture), None)
 
     def choose_action(self, gesture: str, action: object) -> None:
+        """`action` is a line of YAML, as in an actions file. None takes the choice back."""
         if gesture not in self._shelf.files():
             raise InputError(f"Record a take of {gesture} first.")
-        self._actions.choose(gesture, action)
+        write_action(self._actions, gesture, None if action is None else str(action))
 
     def demonstrate(self, task: object, gestures: object) -> str:
         from gesture_hmm.tasks import append_demonstration
@@ -95,37 +98,45 @@ class Teacher:
         from gesture_hmm.coaching import coach
 
         problems: list[str] = []
-        found: dict[str, dict[str, tuple[Recording, list[list[float]]]]] = {}
+        found, actions = self._read_takes(problems), self._read_actions(problems)
+        idle = [take for _, take in found.pop(IDLE, [])]
+        advice = coach(Lessons({name: [motion for motion, _ in takes] for name, takes in found.items()}))
+        lessons = []
+        for gesture, takes in found.items():
+            unlike = advice.unlike.get(gesture, [])
+            judged = [replace(take, unlike=index in unlike) for index, (_, take) in enumerate(takes)]
+            action, enough = actions.get(gesture, ""), gesture in advice.enough
+            lessons.append(Lesson(gesture, judged, action, enough, advice.in_words(gesture)))
+        return Overview(lessons, idle, problems)
+
+    def _read_takes(self, problems: list[str]) -> dict[str, list[tuple[Recording, Take]]]:
+        found: dict[str, list[tuple[Recording, Take]]] = {}
         for gesture, paths in self._shelf.files().items():
             for path in paths:
                 try:
                     loaded = _load(path, path.stat().st_mtime_ns)
                 except InputError as error:
                     problems.append(str(error))
-                except FileNotFoundError:  # another teacher has just deleted it
-                    continue
+                except OSError as error:
+                    problems.append(f"{path}: {error.strerror}")
                 else:
-                    found.setdefault(gesture, {})[path.name] = loaded
+                    found.setdefault(gesture, []).append(loaded)
+        return found
+
+    def _read_actions(self, problems: list[str]) -> dict[str, str]:
         try:
-            actions = self._actions.by_gesture()
+            section = taught_section(self._actions)
+            pairs = section.pairs() if section else []
+            return {name.text(): action_of(action, may_self_drive=True).text for name, action in pairs}
         except InputError as error:
-            actions = {}
             problems.append(str(error))
-        idle = [Take(file, drawing, False) for file, (_, drawing) in found.pop(IDLE, {}).items()]
-        advice = coach(Lessons({name: [take for take, _ in takes.values()] for name, takes in found.items()}))
-        lessons = []
-        for gesture, takes in found.items():
-            unlike = advice.unlike.get(gesture, [])
-            drawn = [Take(file, takes[file][1], index in unlike) for index, file in enumerate(takes)]
-            enough = gesture in advice.enough
-            lessons.append(Lesson(gesture, drawn, actions.get(gesture), enough, advice.in_words(gesture)))
-        return Overview(lessons, idle, problems)
+            return {}
 
 
 @lru_cache(maxsize=2000)
-def _load(path: Path, _modified: int) -> tuple[Recording, list[list[float]]]:
-    take = read_recording(path)
-    return take, sketch(take).round(2).tolist()
+def _load(path: Path, _modified: int) -> tuple[Recording, Take]:
+    motion = read_recording(path)
+    return motion, Take(path.name, sketch(motion).round(2).tolist())
 
 
 def _check(take: Recording) -> None:

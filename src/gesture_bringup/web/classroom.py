@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from gesture_bringup.teaching.actions import CHOICES
 from gesture_bringup.teaching.teacher import Teacher
 from gesture_bringup.web.pages import Page
 from gesture_bringup.web.stack import Stack
 from gesture_perception.files.folders import IDLE
 from gesture_perception.recording import Recording
+from robot_bridge.actions.taught import CHOICES, check_action
 
 Message = dict[str, Any]
 
@@ -18,9 +19,9 @@ Message = dict[str, Any]
 class Classroom:
     """Keeps the robot disarmed while any page is teaching. Disk and learning stay off the web thread."""
 
-    def __init__(self, stack: Stack, capture: Callable[[Message], Awaitable[Recording]]) -> None:
+    def __init__(self, stack: Stack, folder: Path, capture: Callable[[Message], Awaitable[Recording]]) -> None:
         self._stack, self._capture = stack, capture
-        self._teacher = Teacher(stack.takes, lambda: stack.ask("reload"))
+        self._teacher = Teacher(folder, lambda: stack.ask("reload"))
         self._attended = False
         self._writing = asyncio.Lock()
         self._unreviewed = False
@@ -31,7 +32,7 @@ class Classroom:
             "action": self._action,
             "task": self._task,
         }
-        stack.view.show("actions", list(CHOICES.items()))
+        stack.view.show("actions", [(label, action, check_action(action)) for label, action in CHOICES.items()])
         stack.on_new_model = self._review_soon  # another teacher may have been at work
 
     def attend(self, attended: bool) -> None:
@@ -42,12 +43,15 @@ class Classroom:
 
     async def _take(self, _page: Page, message: Message) -> Message:
         gesture = IDLE if message.get("idle") else self._teacher.name_for(message.get("gesture"))
+        action = None if gesture == IDLE else message.get("action")
+        if action is not None:
+            check_action(str(action))
         take = await self._capture(message)
 
         def save() -> Message:
             path = self._teacher.add(gesture, take)
-            if message.get("action") is not None and gesture != IDLE:
-                self._teacher.choose_action(gesture, message["action"])
+            if action is not None:
+                self._teacher.choose_action(gesture, action)
             return {"gesture": gesture, "file": path.name}
 
         return await self._change(save)

@@ -37,14 +37,14 @@ class Site:
     def __init__(self, stack: Stack) -> None:
         self.stack = stack
         self._pages = Pages(self._count_pages, self._forget)
-        self._classroom = Classroom(stack, self.capture)
+        self._classroom = Classroom(stack, stack.takes, self.capture) if stack.takes else None
         self._files = {f"static/{file.name}": file for file in STATIC.iterdir()}
         self._files[""] = STATIC / self.front_page
         self.commands: dict[str, Command] = {
             "send": self._take_posted,
             "arm": self.arm,
             "disarm": self._disarm,
-            **self._classroom.commands,
+            **(self._classroom.commands if self._classroom else {}),
         }
 
     def app(self, token: str) -> web.Application:
@@ -158,4 +158,5 @@ class Site:
 
     def _count_pages(self, _page: Page) -> None:
         self.stack.watch(bool(self._pages.open))
-        self._classroom.attend(any(page.teaching for page in self._pages.open.values()))
+        if self._classroom:
+            self._classroom.attend(any(page.teaching for page in self._pages.open.values()))

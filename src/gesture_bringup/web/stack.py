@@ -9,7 +9,7 @@ from gesture_bringup.web.view import View
 
 class Stack(Protocol):
     view: View
-    takes: Path
+    takes: Path | None  # None switches teaching off
     on_new_model: Callable[[], None]
 
     def stop(self) -> None: ...

@@ -24,7 +24,7 @@ export class Teaching {
     this.#link = link;
     link.watch(["lessons", "actions"], ({ lessons, actions }) => {
       if (actions && byId("action").length === 1) {
-        byId("action").append(...actions.map(([label, action]) => new Option(label, JSON.stringify(action))));
+        byId("action").append(...actions.map(([label, action]) => new Option(label, action)));
       }
       if (lessons) this.#showLessons(lessons);
     });
@@ -40,7 +40,7 @@ export class Teaching {
   }
 
   get #action() {
-    return JSON.parse(byId("action").value);
+    return byId("action").value || null;
   }
 
   say(text, kind = "") {
@@ -85,22 +85,13 @@ export class Teaching {
   /** One gesture's action must never carry over to the next that is named. */
   #followName() {
     const lesson = this.#link.view.lessons?.lessons.find(({ gesture }) => key(gesture) === key(this.#name));
-    if (lesson || this.#wasNamed) this.#selectAction(lesson?.action ?? null);
+    if (lesson || this.#wasNamed) byId("action").value = this.#choiceFor(lesson?.action)[1];
     this.#wasNamed = this.#named.has(key(this.#name));
   }
 
-  #selectAction(action) {
-    const value = JSON.stringify(action);
-    if (![...byId("action").options].some((option) => option.value === value)) {
-      byId("action").append(new Option(this.#actionLabel(action), value));
-    }
-    byId("action").value = value;
-  }
-
-  #actionLabel(action) {
-    const value = JSON.stringify(action);
-    const choice = this.#link.view.actions.find(([, known]) => JSON.stringify(known) === value);
-    return choice?.[0] ?? (action === null ? "No action chosen" : value.replace(/["{}]/g, ""));
+  /** An action that was written into the file by hand is none of the choices, and is left as it is. */
+  #choiceFor(words) {
+    return this.#link.view.actions.find((choice) => choice[2] === words) ?? [words || "No action chosen", ""];
   }
 
   #showLessons({ lessons, idle, problems }) {
@@ -128,7 +119,7 @@ export class Teaching {
     return html(
       "li",
       { class: "card" },
-      html("header", {}, title, html("span", { class: "muted" }, this.#actionLabel(action)), edit),
+      html("header", {}, title, html("span", { class: "muted" }, this.#choiceFor(action)[0]), edit),
       this.#takes(gesture, takes),
       html("p", { class: "advice", "data-kind": enough ? "good" : "" }, advice),
     );
