@@ -59,8 +59,10 @@ def _sensors(s: Settings) -> Settings:
         if not (camera.isdecimal() or camera in CAMERA_KINDS or Path(camera).exists()):
             kinds = ", ".join((*_NOT_CAMERAS, *CAMERA_KINDS))
             raise InputError(f"sensor {camera} is no file, no camera number and none of {kinds}.")
-    if len(cameras) > 1 or ("demo" in chosen and (cameras or s["bag"])):
-        raise InputError(f"sensor {s['sensor']}: only one source can give the skeleton.")
+    if len(cameras) > 1 or ("demo" in chosen and (len(chosen) > 1 or s["bag"] or s["app"])):
+        raise InputError(
+            f"sensor {s['sensor']}: only one source can give each sensor, and the demo gives both."
+        )
     # The performer appears unasked only where it can move nothing but a simulator.
     named = chosen or any(s[name] for name in ("bag", "model", "armed", "app", "takes"))
     unasked_demo = not named and s["simulated"] and s["nodes"] == list(GRAPH["nodes"])

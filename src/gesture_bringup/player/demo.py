@@ -35,7 +35,7 @@ class Demo:
     def ask(self, gesture: str) -> None:
         """Any other name only says that the visitor is still there, so the demo does not end."""
         self._beats_left = _BEATS_FOR_A_VISITOR
-        if gesture in GESTURES["skeleton"]:
+        if any(gesture in names for names in GESTURES.values()):
             self._asked.append(gesture)
             self._script.clear()
 
@@ -44,7 +44,7 @@ class Demo:
         while self._asked or self._script or self._beats_left or self._loop or robot_is_moving():
             yield performer.still(_BEAT_S, "skeleton")
             if self._asked:
-                yield performer.take(self._asked.popleft(), "skeleton")
+                yield _performance(performer, self._asked.popleft())
             elif robot_is_moving():
                 continue
             elif self._script:
@@ -53,3 +53,11 @@ class Demo:
                 self._beats_left -= 1
             elif self._loop:
                 self._script.extend(SCRIPT)
+
+
+def _performance(performer: Performer, gesture: str) -> Recording:
+    """The body stays in view while the phone makes a gesture that only a phone has."""
+    if gesture in GESTURES["skeleton"]:
+        return performer.take(gesture, "skeleton")
+    phone, _ = performer.stream([gesture], "phone")
+    return Recording({**performer.still(phone.seconds, "skeleton").tracks, **phone.tracks})

@@ -88,7 +88,7 @@ class MonitorNode(StackNode):
 
     def _on_notices(self, message: DiagnosticArray) -> None:
         for notice in notices_of(message):
-            if notice.state != "streaming":
+            if notice.state != "streaming" and notice.t:
                 self._say(f"{notice.sensor:8} {notice.state}")
 
     def _say(self, text: str) -> None:

@@ -15,11 +15,11 @@ from std_msgs.msg import String
 from gesture_bringup.player.clock import PlaybackClock
 from gesture_bringup.player.demo import Demo
 from gesture_perception.errors import InputError
-from gesture_perception.feed import USUAL_SILENCE_S, Arrival, Buttons, Item, Sample, feed_of
+from gesture_perception.feed import USUAL_SILENCE_S, Arrival, Buttons, Item, Notice, Sample, feed_of
 from gesture_perception.files.bags import is_bag
 from gesture_perception.files.feeds import read_feed, sensors_in
 from gesture_perception.messages import BUTTONS_TOPIC, MAX_SILENCE_S
-from gesture_perception.recording import Sensor
+from gesture_perception.recording import SENSORS, Sensor
 from gesture_perception.ros.audience import Audience
 from gesture_perception.ros.node import Health, StackNode, run_node
 from gesture_perception.ros.sensors import SAMPLE_DEPTH, Source, buttons_message, stamp_at
@@ -48,7 +48,7 @@ class PlayerNode(StackNode):
                 "a rate other than 1 needs the parameter clock, and use_sim_time in the other nodes."
             )
 
-        sensors: tuple[Sensor, ...] = sensors_in(self._path) if self._path else ("skeleton",)
+        sensors = sensors_in(self._path) if self._path else SENSORS
         silence_s = self._silence_s(USUAL_SILENCE_S)
         self._sources = {
             s: Source(self, s, live=False, max_silence_s=silence_s, rate=self._rate) for s in sensors
@@ -109,8 +109,9 @@ class PlayerNode(StackNode):
             self._cursor = self._playback.time(time.monotonic())
 
     def _play_demo(self) -> None:
+        self._sources["phone"].announce("ended")
         for recording in self._demo.recordings(self._audience.robot_is_moving):
-            self._play(arrival for arrival in feed_of(recording) if isinstance(arrival.item, Sample))
+            self._play(filter(_keeps_the_body_in_view, feed_of(recording)))
             self._cursor += _BETWEEN_TAKES_S
         self._sources["skeleton"].announce("ended")
         self._let_robot_finish()
@@ -168,6 +169,10 @@ class PlayerNode(StackNode):
     def _sleep(self, seconds: float) -> None:
         if self._closing.wait(max(seconds, 0.0)):
             raise _Closed
+
+
+def _keeps_the_body_in_view(arrival: Arrival) -> bool:
+    return not (isinstance(arrival.item, Notice) and arrival.item.sensor == "skeleton")
 
 
 def main() -> None:

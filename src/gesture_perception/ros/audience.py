@@ -44,8 +44,8 @@ class Audience:
         return self._still_reports >= 5 if "pilot" in self._names else self._has_ended()
 
     def _has_ended(self) -> bool:
-        states = [row["state"] for row in self._sensing.values() if "state" in row]
-        return "recognizer" not in self._names or "ended" in states
+        states = [row["state"] for row in self._sensing.values() if row.get("live") == "false"]
+        return "recognizer" not in self._names or set(states) == {"ended"}
 
     def _on_pilot(self, message: DiagnosticArray) -> None:
         self._pilot = dict(rows_of(message)).get("pilot", {})

@@ -1,0 +1,73 @@
+"""The command line, and offline replay.
+
+Wall time of whole commands, the best of five. The clip is classified against ten gestures of ten synthetic
+takes. The bags hold a skeleton at 30 Hz and a phone at 60 Hz, and are replayed with `builtin`; peak memory is
+that of the `gesture replay` process.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gesture_perception.files.recordings import write_recording
+from gesture_perception.performer import Performer, gestures_of, synthetic_lessons
+from support.bags import messages_of, write_bag
+from support.command import GESTURE
+from support.runs import write_takes
+
+
+def cost(command: list[object], repeats: int = 5) -> tuple[float, float]:
+    """Seconds and peak megabytes."""
+    runs = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        peak = 0.0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
+            peak = float(status[0]) / 1024 if status else peak
+            time.sleep(0.002)
+        process.returncode = ended[1]
+        assert not process.returncode, command
+        runs.append((time.perf_counter() - began, peak))
+    return min(runs)
+
+
+def main(folder: Path) -> None:
+    takes, model, clip = (
+        write_takes(folder / "takes", synthetic_lessons("skeleton", takes=10).takes),
+        folder / "m",
+        folder / "c.csv",
+    )
+    write_recording(clip, Performer(0).take("clap", "skeleton"))
+    base, _ = cost([sys.executable, "-c", "import numpy, scipy.linalg"])
+    print("| Command | Time | Ratio | Goal |\n|---|---|---|---|")
+    print(f'| `python -c "import numpy, scipy.linalg"` | {base:.2f} s | 1x | |')
+    for name, arguments, goal in (
+        ("--help", ["--help"], "at most 1x"),
+        ("train", ["train", takes, "--out", model], ""),
+        ("classify", ["classify", model, clip], "at most 2x"),
+        ("classify builtin", ["classify", "builtin", clip], "at most 2x"),
+    ):
+        seconds, _ = cost([*GESTURE, *arguments])
+        print(f"| `gesture {name}` | {seconds:.2f} s | {seconds / base:.2f}x | {goal} |")
+    minute, _ = Performer(0).stream(list(gestures_of("both")) * 4, "both")
+    for rounds in (2, 20):
+        parts = (minute.shifted(i * (minute.seconds + 0.02)) for i in range(rounds))
+        bag = write_bag(
+            folder / f"bag_{rounds}", (message for part in parts for message in messages_of(part))
+        )
+        seconds, peak = cost([*GESTURE, "replay", bag], repeats=1)
+        length = rounds * minute.seconds
+        print(
+            f"| `gesture replay`, a bag of {length / 60:.0f} min | {seconds:.1f} s, {peak:.0f} MB "
+            f"| {length / seconds:.0f}x real time | at least 50x, in steady memory |"
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -1,0 +1,89 @@
+"""A laptop and a robot: two network namespaces, with clocks an hour apart."""
+
+import os
+import secrets
+import shutil
+import subprocess
+
+import pytest
+
+from gesture_perception.files.recordings import write_recording
+from gesture_perception.performer import Performer
+from support.robots import Simulator
+from support.runs import Run
+
+pytestmark = [
+    pytest.mark.live,
+    pytest.mark.skipif(
+        os.geteuid() != 0 or not (shutil.which("ip") and shutil.which("faketime")),
+        reason="network namespaces need root, iproute2 and faketime",
+    ),
+]
+
+
+def ip(arguments):
+    subprocess.run(["ip", *arguments.split()], check=True)
+
+
+def on(host):
+    """With shared memory of its own, so that DDS has only the network."""
+    return ["ip", "netns", "exec", host, "sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"]
+
+
+def an_hour_ahead(folder):
+    """libfaketime 0.9.10 breaks the system call behind Python's sleep, so that host sleeps in select."""
+    patch = "import select, time; time.sleep = lambda seconds: select.select([], [], [], seconds)"
+    (folder / "sitecustomize.py").write_text(patch)
+    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+    return ["env", f"PYTHONPATH={path}", "faketime", "--exclude-monotonic", "-f", "+1h"]
+
+
+@pytest.fixture
+def hosts():
+    laptop, robot = names = [f"gesture_{role}_{secrets.token_hex(3)}" for role in ("laptop", "robot")]
+    try:
+        for name in names:
+            ip(f"netns add {name}")
+        ip(f"-n {laptop} link add wire type veth peer name wire netns {robot}")
+        for number, name in enumerate(names, start=1):
+            ip(f"-n {name} address add 192.0.2.{number}/24 dev wire")
+            ip(f"-n {name} link set lo up")
+            ip(f"-n {name} link set wire up")
+        yield names
+    finally:
+        for name in names:
+            subprocess.run(["ip", "netns", "delete", name], check=False)
+
+
+def test_a_cut_network_halts_the_robot_for_good(hosts, ros, tmp_path):
+    laptop, robot = hosts
+    write_recording(played := tmp_path / "played.csv", Performer(0).stream(["push"] * 20, "skeleton")[0])
+    (actions := tmp_path / "actions.yaml").write_text("gestures: {push: {drive: 4}}")
+    with Simulator("create2", tmp_path) as sim:
+        Run(
+            ros,
+            "--network",
+            "--nodes",
+            "bridge",
+            "--port",
+            sim.port,
+            prefix=[*on(robot), *an_hour_ahead(tmp_path)],
+        )
+        nodes = ["--nodes", "player,recognizer,pilot,monitor"]
+        run = Run(
+            ros, "--network", *nodes, "--armed", "--play", played, "--actions", actions, prefix=on(laptop)
+        )
+        run.wait_for(lambda: sim.pose.x > 0.05, "the robot to drive")
+
+        def after_more_gestures(count):
+            so_far = len(run.events)
+            run.wait_for(lambda: len(run.events) >= so_far + count, "more gestures")
+
+        ip(f"-n {robot} link set wire down")
+        sim.wait_until_still()
+        halted = list(sim.changes)
+        assert sim.pose.x < 3
+        after_more_gestures(1)
+        ip(f"-n {robot} link set wire up")
+        after_more_gestures(3)
+        assert sim.changes == halted
