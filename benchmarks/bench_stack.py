@@ -4,7 +4,7 @@
 skeleton at 30 Hz and a phone at 60 Hz. Delay runs from publishing the sample that decides a gesture to the first
 drive byte at the robot; with so few gestures, the worst stands in for the 99th percentile. The bare relay is three
 rclpy nodes that pass on an `Imu`, the last of them to a pipe. Start is until the pilot is ready and hears the
-recognizer, against as many bare nodes started together. Memory is proportional set size.
+recognizer, against as many bare nodes started together, the best of three. Memory is proportional set size.
 """
 
 import os
@@ -63,19 +63,29 @@ def bare(folder: Path, count: int) -> tuple[float, list[float]]:
     return start, delays
 
 
-def ours(folder: Path, *options: object) -> tuple[float, list[float], float, float]:
+def ready_run(ros: Ros, *options: object) -> Run:
+    states = []
+    watch = ros.node.create_subscription(DiagnosticArray, "pilot/state", states.append, 1)
+    run = Run(ros, *options)
+    wait_until(
+        lambda: states and {rows_of(states[-1])[0][1][key] for key in ("ready", "hearing")} == {"true"}
+    )
+    ros.node.destroy_subscription(watch)
+    return run
+
+
+def started(folder: Path) -> float:
+    with Ros(folder) as ros, Simulator("create2", folder) as sim:
+        began = time.monotonic()
+        ready_run(ros, "--armed", "--port", sim.port)
+        return time.monotonic() - began
+
+
+def ours(folder: Path, *options: object) -> tuple[list[float], float, float]:
     (actions := folder / "actions.yaml").write_text("gestures: {swipe_left: {turn: 10}}")
     stream, _ = Performer(0).stream(["swipe_left"] * GESTURES, "both", pause_s=0.6)
     with Ros(folder) as ros, Simulator("create2", folder) as sim:
-        states = []
-        watch = ros.node.create_subscription(DiagnosticArray, "pilot/state", states.append, 1)
-        began = time.monotonic()
-        run = Run(ros, "--armed", "--actions", actions, "--port", sim.port, *options)
-        wait_until(
-            lambda: states and {rows_of(states[-1])[0][1][key] for key in ("ready", "hearing")} == {"true"}
-        )
-        start = time.monotonic() - began
-        ros.node.destroy_subscription(watch)
+        run = ready_run(ros, "--armed", "--actions", actions, "--port", sim.port, *options)
         publishers = {sensor: ros.publisher(*topic) for sensor, topic in SENSOR_TOPICS.items()}
         time.sleep(1)
         processes, sent = [psutil.Process(run.process.pid), *run.children()], {}
@@ -93,14 +103,15 @@ def ours(folder: Path, *options: object) -> tuple[float, list[float], float, flo
         delays = [
             next(t for t in drives if t > moment) - moment for moment in deciding if moment < drives[-1]
         ]
-    return start, delays, cores, memory
+    return delays, cores, memory
 
 
 def main(folder: Path) -> None:
     os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
-    bare_start, relay = bare(folder, count=5)
-    start, delays, cores, memory = ours(folder)
-    recording = ours(folder, "--record", folder / "bag")[1]
+    bare_start, relay = min(bare(folder, count=5) for _ in range(3))
+    start = min(started(folder) for _ in range(3))
+    delays, cores, memory = ours(folder)
+    recording = ours(folder, "--record", folder / "bag")[0]
     print("| | Ours | Bare nodes | Ratio | Goal |\n|---|---|---|---|---|")
     print(f"| Start | {start:.2f} s | {bare_start:.2f} s | {start / bare_start:.1f}x | at most 1.5x |")
     for name, times in (("Delay", delays), ("Delay while recording", recording)):

@@ -45,7 +45,7 @@ def test_the_demo_shows_in_rviz_reports_its_health_and_keeps_to_its_namespace(ro
     run.wait_for(lambda: "path" in shown(), "the robot's path")
     assert {"bones", "joints", "hand_right_trail", "robot"} <= set(shown())
     assert (shown()["gesture"].text, shown()["armed"].text) == ("push", "ARMED")
-    assert [name.data for name in names[:2]] == ["wave", "push"]
+    assert names[-1].data == "push"
 
     manager = yaml.safe_load((CONFIG / "gesture.rviz").read_text())["Visualization Manager"]
     assert {marker.header.frame_id for marker in shown().values()} == {

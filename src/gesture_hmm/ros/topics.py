@@ -17,7 +17,8 @@ Rows = list[tuple[str, Mapping[str, object]]]
 
 class RecognizerTopics:
     def __init__(self, node: StackNode) -> None:
-        self._clock = node.get_clock()
+        self._node, self._clock = node, node.get_clock()
+        self._listeners: list[str] = []
         self._name = node.create_publisher(String, "gesture/name", 10)
         self._task = node.create_publisher(String, "task/name", 10)
         self._events = node.create_publisher(DiagnosticArray, "gesture/events", 10)
@@ -38,7 +39,7 @@ class RecognizerTopics:
         self._progress.publish(self._keyed(rows))
 
     def sensing(self, sensors: Rows) -> None:
-        self._sensing.publish(self._keyed([("recognizer", {}), *sensors]))
+        self._sensing.publish(self._keyed([("recognizer", {"heard_by": self._heard_by()}), *sensors]))
 
     def belief(self, belief: Belief) -> None:
         summary = {"task": belief.task, "next_gesture": belief.next_gesture, "none": round(belief.none, 4)}
@@ -51,6 +52,13 @@ class RecognizerTopics:
             (gesture, {"sensors": " ".join(sensors)}) for gesture, sensors in model.vocabulary.items()
         ]
         self._vocabulary.publish(self._keyed(rows))
+
+    def _heard_by(self) -> str:
+        """The nodes that an event would reach now, for a player that waits for them."""
+        if len(self._listeners) != self._events.get_subscription_count():
+            found = self._node.get_subscriptions_info_by_topic(self._events.topic_name)
+            self._listeners = [info.node_name for info in found if "UNKNOWN" not in info.node_name]
+        return " ".join(self._listeners)
 
     def _keyed(self, rows: Rows) -> DiagnosticArray:
         return keyed(self._clock.now().to_msg(), rows)

@@ -20,10 +20,12 @@ class Audience:
         """What a playback must still wait for; empty once it can begin."""
         topic = self._node.resolve_topic_name(SOURCES_TOPIC)
         present = {info.node_name for info in self._node.get_subscriptions_info_by_topic(topic)}
-        if missing := [name for name in self._names if name != "pilot" and name not in present]:
+        present.add("pilot")  # which hears the recognizer, and no source
+        if "recognizer" in self._names:
+            heard_by = self._sensing.get("recognizer", {}).get("heard_by", "").split()
+            present = {name for name in present if name in heard_by or name == "recognizer"}
+        if missing := [name for name in self._names if name not in present]:
             return f"the {missing[0]} node"
-        if "recognizer" in self._names and not self._sensing:
-            return "the recognizer node"
         if "pilot" in self._names and self._pilot.get("ready") != "true":
             return f"the robot: {self._pilot['reason']}" if self._pilot else "the pilot node"
         if {"pilot", "recognizer"} <= set(self._names) and self._pilot.get("hearing") != "true":
