@@ -1,15 +1,24 @@
-"""Judges a clip by how well it aligns with the takes."""
+"""The default classifier: an expert for each sensor, and how their opinions become one verdict."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from gesture_hmm.classifier import State, Verdict
-from gesture_hmm.default.features import FRAMES, frames
+from gesture_hmm.default.expert import Expert
+from gesture_hmm.default.judge import IDLE
+from gesture_hmm.default.traces import trace_of
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Lessons, Recording, Sensor
+
+_SHARPNESS: Final = 16.0  # log odds for each unit of score
+_IDLE_WINDOWS: Final = 120
+_IDLE_WINDOW_S: Final = (1.0, 3.5)
+_LARGEST: Final = 60_000  # half-precision numbers end soon after
 
 
 class Assessment(NamedTuple):
@@ -19,55 +28,70 @@ class Assessment(NamedTuple):
     misfits: Floats  # 0 is a perfect fit, 1 the limit of acceptance; inf if not taught on the clip's sensors
 
 
-def _costs(clip: Floats, takes: Floats) -> Floats:
-    states = takes.transpose(1, 0, 2)
-    local = (clip @ states.reshape(-1, clip.shape[1]).T).reshape(FRAMES, FRAMES, -1)
-    local = (clip**2).sum(axis=1)[:, None, None] + (states**2).sum(axis=2) - 2 * local
-    best = np.full((FRAMES + 2, len(takes)), np.inf, np.float32)
-    best[2] = 0
-    for row in local:
-        best[2:] = row + np.minimum(np.minimum(best[2:], best[1:-1]), best[:-2])
-    return np.maximum(best[-3:].min(axis=0) / FRAMES, 0)
-
-
+@dataclass(frozen=True, eq=False)
 class DefaultClassifier:
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.gestures: tuple[str, ...] = tuple(state["gestures"])
-        self.sensors: tuple[Sensor, ...] = tuple(sensor for sensor in SENSORS if sensor in state)
+    gestures: tuple[str, ...]
+    _fused: tuple[bool, ...]  # whether a gesture has a take with both sensors
+    _experts: dict[Sensor, Expert]
+    _seed: int
+
+    @property
+    def sensors(self) -> tuple[Sensor, ...]:
+        return tuple(sensor for sensor in SENSORS if sensor in self._experts)
 
     @classmethod
     def fit(cls, lessons: Lessons, seed: int = 0) -> DefaultClassifier:
-        return cls({"gestures": [], "seed": seed}).refined(lessons)
+        if not any(lessons.takes.values()):
+            raise InputError("there are no takes to learn from.")
+        return cls((), (), {}, seed).refined(lessons)
 
     def refined(self, lessons: Lessons) -> DefaultClassifier:
         """A classifier of this one's takes and the given ones."""
-        gestures = list(dict.fromkeys([*self.gestures, *lessons.takes]))
-        state = {**self._state, "gestures": gestures}
-        for sensor in SENSORS:
-            old = state.get(sensor, {"takes": [], "labels": []})
-            takes, labels = list(old["takes"]), list(old["labels"])
-            for gesture, recordings in lessons.takes.items():
-                for take in recordings:
-                    if sensor in take.tracks and (seen := frames(sensor, take.tracks[sensor])) is not None:
-                        takes.append(seen)
-                        labels.append(gestures.index(gesture))
-            if takes:
-                state[sensor] = {"takes": np.array(takes, np.float32), "labels": np.array(labels)}
-        return DefaultClassifier(state)
+        fused = dict(zip(self.gestures, self._fused, strict=True))
+        added: dict[Sensor, list[tuple[Floats, int]]] = {sensor: [] for sensor in SENSORS}
+        for gesture, takes in lessons.takes.items():
+            for take in takes:
+                if not (traces := _traces(take, SENSORS)):
+                    raise InputError(f"{take.name}: shows neither both arms nor a phone's acceleration.")
+                fused[gesture] = fused.get(gesture, False) or len(traces) > 1
+                for sensor, trace in traces.items():
+                    added[sensor].append((trace, list(fused).index(gesture)))
+
+        experts = dict(self._experts)
+        for sensor, examples in added.items():
+            if examples or sensor in experts:
+                examples += [(trace, IDLE) for trace in _idle_traces(lessons.idle, sensor, self._seed)]
+            if examples:
+                experts[sensor] = self._expert_with(sensor, examples)
+        return DefaultClassifier(tuple(fused), tuple(fused.values()), experts, self._seed)
+
+    def _expert_with(self, sensor: Sensor, examples: list[tuple[Floats, int]]) -> Expert:
+        traces = np.clip([trace for trace, _ in examples], -_LARGEST, _LARGEST).astype(np.float16)
+        labels = np.array([label for _, label in examples])
+        if old := self._experts.get(sensor):
+            traces, labels = np.concatenate([old.traces, traces]), np.concatenate([old.labels, labels])
+        return Expert(sensor, traces, labels)
 
     def assess(self, clip: Recording) -> Assessment:
-        rows = []
-        for sensor in self.sensors:
-            if sensor in clip.tracks and (seen := frames(sensor, clip.tracks[sensor])) is not None:
-                nearest = np.full(len(self.gestures), np.inf)
-                taught = self._state[sensor]
-                np.minimum.at(nearest, taught["labels"], _costs(seen.astype(np.float32), taught["takes"]))
-                rows.append(nearest)
-        if not rows:
-            raise InputError(f"{clip.name}: has no {' or '.join(self.sensors)} data, which the model needs.")
-        misfits = np.ma.masked_invalid(rows).mean(axis=0).filled(np.inf) / 0.8
-        odds = (misfits + 0.01) ** -8.0
+        if not any(sensor in clip.tracks for sensor in self._experts):
+            taught = " or ".join(self.sensors)
+            raise InputError(f"{clip.name}: has no {taught} data, which the model was taught with.")
+        count = len(self.gestures)
+        scores, misfits = np.full(count, -np.inf), np.full(count, np.inf)
+        traces = _traces(clip, self.sensors)
+        if not traces:  # an arm was never seen
+            return Assessment(np.full(count, 1 / count), misfits)
+        for sensor, trace in traces.items():
+            expert = self._experts[sensor]
+            score, misfit = expert.opinion(trace)
+            known = expert.gestures
+            # Sensors that were taught together must agree. Otherwise either may be the one in use.
+            agree = np.isfinite(scores[known]) & np.array(self._fused)[known]
+            scores[known] = np.where(agree, (scores[known] + score) / 2, np.maximum(scores[known], score))
+            misfits[known] = np.where(
+                agree, (misfits[known] + misfit) / 2, np.minimum(misfits[known], misfit)
+            )
+        odds = np.exp(_SHARPNESS * (scores - scores.max()))
         return Assessment(odds / odds.sum(), misfits)
 
     def classify(self, clip: Recording) -> Verdict:
@@ -76,8 +100,32 @@ class DefaultClassifier:
         return Verdict(self.gestures[best], bool(misfits[best] <= 1), float(shares[best]))
 
     def to_state(self) -> State:
-        return self._state
+        experts = {sensor: expert.to_state() for sensor, expert in self._experts.items()}
+        return {"gestures": self.gestures, "fused": self._fused, "experts": experts, "seed": self._seed}
 
     @classmethod
     def from_state(cls, state: State) -> DefaultClassifier:
-        return cls(state)
+        fused = dict(zip(map(str, state["gestures"]), map(bool, state["fused"]), strict=True))
+        experts = {s: Expert.from_state(s, state["experts"][s]) for s in SENSORS if s in state["experts"]}
+        if {int(g) for expert in experts.values() for g in expert.gestures} != set(range(len(fused))):
+            raise ValueError("the takes are not those of the gestures")
+        return cls(tuple(fused), tuple(fused.values()), experts, int(state["seed"]))
+
+
+def _traces(clip: Recording, sensors: tuple[Sensor, ...]) -> dict[Sensor, Floats]:
+    traces = {sensor: trace_of(sensor, clip.tracks[sensor]) for sensor in sensors if sensor in clip.tracks}
+    return {sensor: trace for sensor, trace in traces.items() if trace is not None}
+
+
+def _idle_traces(idle: list[Recording], sensor: Sensor, seed: int) -> Iterator[Floats]:
+    """Windows about as long as gestures, spread evenly over the idle motion."""
+    tracks = [recording.tracks[sensor] for recording in idle if sensor in recording.tracks]
+    ends = np.cumsum([0, *(track.t[-1] - track.t[0] for track in tracks)])
+    count = min(_IDLE_WINDOWS, int(2 * ends[-1]))
+    for window, seconds in enumerate(np.random.default_rng(seed).uniform(*_IDLE_WINDOW_S, count)):
+        place = (window + 0.5) / count * ends[-1]
+        index = int(np.searchsorted(ends, place)) - 1
+        middle = tracks[index].t[0] + place - ends[index]
+        part = tracks[index].between(middle - seconds / 2, middle + seconds / 2)
+        if len(part) > 1 and (trace := trace_of(sensor, part)) is not None:
+            yield trace

@@ -1,0 +1,55 @@
+"""All that is known of one sensor: the traces of its takes, and a judge for each layout that is met."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gesture_hmm.classifier import State
+from gesture_hmm.default.judge import IDLE, Judge, Opinion
+from gesture_hmm.default.signals import Indices
+from gesture_hmm.default.traces import FRAMES, VECTORS
+from gesture_hmm.default.views import LAYOUTS, Layout
+from gesture_perception.recording import Floats, Sensor
+
+
+class Expert:
+    """`labels` are places in the classifier's gestures, or IDLE."""
+
+    def __init__(self, sensor: Sensor, traces: Floats, labels: Indices, learnt: State | None = None) -> None:
+        self.traces, self.labels = traces, labels
+        taught = labels != IDLE
+        self.gestures = np.unique(labels[taught])
+        self._own_labels = np.where(taught, np.searchsorted(self.gestures, labels), IDLE)
+        # What only some takes measured would tell their gestures apart for the wrong reason.
+        self._layouts = [layout for layout in LAYOUTS[sensor] if _fits(layout, traces[taught]).all()]
+        richest = self._layouts[0]
+        lessons = self._lessons(richest)
+        self._judges = {richest: Judge(richest, *lessons, learnt) if learnt else Judge.fit(richest, *lessons)}
+
+    def opinion(self, trace: Floats) -> Opinion:
+        """Values for `gestures`. The first clip that measures less than the takes trains its own judge."""
+        layout = next(layout for layout in self._layouts if _fits(layout, trace))
+        if layout not in self._judges:
+            self._judges[layout] = Judge.fit(layout, *self._lessons(layout))
+        return self._judges[layout].opinion(trace)
+
+    def to_state(self) -> State:
+        return {"traces": self.traces, "labels": self.labels, "learnt": self._judges[self._layouts[0]].learnt}
+
+    @classmethod
+    def from_state(cls, sensor: Sensor, state: State) -> Expert:
+        traces = state["traces"].reshape(len(state["labels"]), FRAMES, VECTORS[sensor], 3)
+        expert = cls(sensor, traces, state["labels"], state["learnt"])
+        # A damaged file must fail while it is read, not at the first gesture.
+        scores, misfits = expert.opinion(traces[expert.labels != IDLE][0].astype(np.float64))
+        if scores.shape != expert.gestures.shape or not np.isfinite(scores + misfits).all():
+            raise ValueError("the judge does not belong to these takes")
+        return expert
+
+    def _lessons(self, layout: Layout) -> tuple[Floats, Indices]:
+        usable = _fits(layout, self.traces)
+        return self.traces[usable, :, : layout.vectors], self._own_labels[usable]
+
+
+def _fits(layout: Layout, traces: Floats) -> np.ndarray:
+    return np.isfinite(traces[..., 0, : layout.vectors, 0]).all(axis=-1)

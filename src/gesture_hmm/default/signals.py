@@ -1,0 +1,56 @@
+"""Small operations on sampled motion. Time is the first axis, or the last but one of a batch."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gesture_perception.recording import Floats
+
+Indices = NDArray[np.intp]
+
+
+def squares(vectors: Floats) -> Floats:
+    """The squared length of each vector along the last axis, which is kept."""
+    return np.einsum("...i,...i->...", vectors, vectors)[..., None]
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.sqrt(squares(vectors))
+
+
+@cache
+def ramp(count: int) -> Floats:
+    """Even steps from 0 to 1."""
+    return np.linspace(0, 1, count)
+
+
+def interpolate(x: Floats, rows: Floats, at: Floats) -> Floats:
+    """`np.interp` for all columns at once. It needs two rows."""
+    places = np.interp(at, x, np.arange(len(x)))
+    before = np.minimum(places.astype(np.intp), len(x) - 2)
+    first = rows.take(before, axis=0)
+    return first + (places - before)[:, None] * (rows.take(before + 1, axis=0) - first)
+
+
+@cache
+def blur(count: int, width: float) -> Floats:
+    """The matrix that smooths `count` rows with a Gaussian whose deviation is `width` rows."""
+    offsets = np.arange(count) - np.arange(count)[:, None]
+    weights = np.exp(-0.5 * (offsets / width) ** 2) * (np.abs(offsets) < 5 * width)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+class Signal:
+    """Uneven samples as a function of time. Its means over even bins do not depend on the sample rate."""
+
+    def __init__(self, t: Floats, rows: Floats) -> None:
+        self._t = t
+        self._integral = np.zeros_like(rows)
+        ((rows[1:] + rows[:-1]) * (0.5 * (t[1:] - t[:-1]))[:, None]).cumsum(axis=0, out=self._integral[1:])
+
+    def means(self, start: float, end: float, count: int) -> Floats:
+        integral = interpolate(self._t, self._integral, start + (end - start) * ramp(count + 1))
+        return (integral[1:] - integral[:-1]) * (count / (end - start))
