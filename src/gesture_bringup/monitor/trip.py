@@ -18,7 +18,8 @@ class Pose(NamedTuple):
 
     def __str__(self) -> str:
         x, y = round(self.x, 2) + 0.0, round(self.y, 2) + 0.0  # no -0.00
-        return f"x {x:.2f} m, y {y:.2f} m, heading {round(math.degrees(self.heading))}°"
+        degrees = 180 - (180 - round(math.degrees(self.heading))) % 360  # 180, never -180
+        return f"x {x:.2f} m, y {y:.2f} m, heading {degrees}°"
 
 
 class Trip:
