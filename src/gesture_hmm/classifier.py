@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol
 
-from gesture_perception.recording import Lessons, Recording
+from gesture_perception.recording import Lessons, Recording, Sensor
 
 State = dict[str, Any]  # nested dicts and lists of JSON values and NumPy arrays: what a model file holds
 
@@ -16,6 +16,9 @@ class Verdict(NamedTuple):
 
 
 class Classifier(Protocol):
+    @property
+    def sensors(self) -> tuple[Sensor, ...]: ...
+
     @classmethod
     def fit(cls, lessons: Lessons, seed: int = 0) -> Classifier: ...
 

@@ -1,50 +1,52 @@
-"""What the chains see of each frame. It depends on earlier frames only."""
+"""What the chains compare: each pose, and how it differs from those before it."""
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
-from gesture_perception.recording import GRAVITY, Floats, Sensor
+from gesture_hmm.spotting.poses import ARMS, LIMBS
+from gesture_hmm.spotting.signals import RunningMean, length
+from gesture_perception.recording import Floats, Sensor
 
-LIMBS: Final = 8
-
-
-class _Average:
-    """A running mean that forgets, and passes over what is missing."""
-
-    def __init__(self, rate: float) -> None:
-        self._keep = 1 - rate
-        self._sums: Floats | float = 0.0
-
-    def push(self, values: Floats) -> Floats:
-        seen = np.isfinite(values)
-        sums = np.stack([np.where(seen, values, 0), seen], axis=1)
-        for row in sums:
-            row += self._keep * self._sums
-            self._sums = row
-        return np.where(seen, sums[:, 0] / np.maximum(sums[:, 1], 1), np.nan)
+_MEMORY: Final = {"skeleton": 0.5, "phone": 0.15}  # the rate of the mean that a pose is compared with
+_CHANGE_WEIGHT: Final = {"skeleton": 1.7, "phone": 1.0}
+_CHANGE_POWER: Final = {"skeleton": 0.7, "phone": 0.6}  # below 1, so that tempo and vigour matter less
 
 
-def _length(vectors: Floats) -> Floats:
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+class View(NamedTuple):
+    """The parts that can be compared besides the arms. A phone has none to lose."""
+
+    legs: bool = True
+    shoulders: bool = True
+
+    def shared_with(self, other: View) -> View:
+        return View(self.legs and other.legs, self.shoulders and other.shoulders)
+
+
+def views_of(poses: Floats) -> list[View]:
+    seen = ~np.isnan(poses[..., 0])
+    return list(map(View, seen[:, ARMS.stop : LIMBS.stop].all(axis=1).tolist(), seen[:, -1].tolist()))
 
 
 class Features:
-    def __init__(self, sensor: Sensor) -> None:
+    def __init__(self, sensor: Sensor, view: View) -> None:
+        self.view = view
         self._sensor = sensor
-        self._slow = _Average(0.03 if sensor == "skeleton" else 0.1)
-        self._last: Floats | None = None
+        self._mean = RunningMean(_MEMORY[sensor])
 
-    def push(self, frames: Floats) -> Floats:
-        """(frames, vectors, 3), with NaN for what cannot be seen."""
-        if self._sensor == "phone":
-            return np.concatenate([frames - self._slow.push(frames), 0.5 * frames], axis=1) / GRAVITY
-        forearm = _length(frames[:, :2] - frames[:, 2:4]).mean(axis=1)
-        slow = self._slow.push(np.column_stack([forearm, frames[:, 5] - frames[:, 4]]))
-        pose = (frames - frames[:, 2:4].mean(axis=1, keepdims=True))[:, :4]
-        pose = pose / (1.8 * slow[:, :1, None] + 1e-9)
-        steps = np.diff(pose, axis=0, prepend=pose[:1] if self._last is None else self._last)
-        self._last = pose[-1:]
-        return np.concatenate([pose, 3 * steps], axis=1)
+    def push(self, poses: Floats) -> Floats:
+        """(frames, 2 x points, 3): the points, then their changes."""
+        points = poses[:, LIMBS if self.view.legs else ARMS]
+        if not self.view.shoulders:
+            points = points - (points[:, 2:3] + points[:, 3:4]) / 2
+        change = points - self._mean.push(points)
+        change *= (length(change)[..., None] + 0.05) ** (_CHANGE_POWER[self._sensor] - 1)
+        return np.concatenate([points, _CHANGE_WEIGHT[self._sensor] * change], axis=1)
+
+
+def liveliness(features: Floats) -> Floats:
+    """How much is happening in each frame."""
+    change = features[:, features.shape[1] // 2 :]
+    return np.sqrt((change * change).sum(axis=(1, 2)))

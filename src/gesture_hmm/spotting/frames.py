@@ -6,31 +6,11 @@ from typing import Final
 
 import numpy as np
 
-from gesture_perception.joints import JOINT_INDEX
-from gesture_perception.recording import Floats, Sensor, Track
+from gesture_perception.recording import Floats, Track
 
 FRAME_S: Final = 1 / 15
 # Frames end just before the samples of a 30 or 60 Hz source, so rounding never decides which completes one.
 _LEAD_S: Final = 0.002
-
-ARM_JOINTS: Final = ("hand_left", "hand_right", "elbow_left", "elbow_right")
-OTHER_JOINTS: Final = (
-    "shoulder_left",
-    "shoulder_right",
-    "head",
-    "knee_left",
-    "knee_right",
-    "ankle_left",
-    "ankle_right",
-)
-_FOLLOWED: Final = np.array([JOINT_INDEX[joint] for joint in ARM_JOINTS + OTHER_JOINTS])
-
-
-def followed(sensor: Sensor, track: Track) -> Track:
-    """The points that spotting follows, as (samples, points, 3), without samples that lack a needed one."""
-    points = track.values[:, _FOLLOWED] if sensor == "skeleton" else track.values[:, None, :3]
-    usable = np.isfinite(points[:, : len(ARM_JOINTS)]).all(axis=(1, 2)) & np.isfinite(track.t)
-    return Track(track.t[usable], points[usable])
 
 
 class Framer:
@@ -47,7 +27,7 @@ class Framer:
         return self._origin + (self._count + 1) * FRAME_S
 
     def push(self, samples: Track) -> Track:
-        """The frames that these samples complete, each at the time of its end."""
+        """The frames that these samples (samples, points, 3) complete, each at the time of its end."""
         t = np.concatenate([self._tail.t, samples.t])
         values = np.concatenate([self._tail.values, samples.values])
         edges = self._origin + FRAME_S * np.arange(self._count, (t[-1] - self._origin) / FRAME_S + 1)
@@ -67,11 +47,3 @@ class Framer:
             np.concatenate([edges[-1:], t[later]]), np.concatenate([at_edges[-1:], values[later]])
         )
         return Track(edges[1:], np.add.reduceat(areas, cuts)[:-1] / (2 * FRAME_S))
-
-
-def frames_of(sensor: Sensor, track: Track) -> Floats:
-    """A whole take as frames; none if it is too short or never shows the needed points."""
-    samples = followed(sensor, track)
-    if not len(samples):
-        return samples.values
-    return Framer(float(samples.t[0]), samples.values[0]).push(samples).values

@@ -1,48 +1,109 @@
-"""The left-to-right chains of one sensor, and how they are learnt from takes."""
+"""All that one sensor can spot: example takes, and the limit of each."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from functools import reduce
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from gesture_hmm.classifier import State
-from gesture_hmm.spotting.features import Features
-from gesture_hmm.spotting.frames import frames_of
-from gesture_hmm.spotting.trellis import Chains
+from gesture_hmm.spotting.examples import (
+    FEWEST_FRAMES,
+    MOST_FRAMES,
+    Example,
+    example_of,
+    most_typical,
+    steady_poses,
+)
+from gesture_hmm.spotting.features import View
+from gesture_hmm.spotting.limits import below_idle, limits_of
+from gesture_hmm.spotting.trellis import Chains, Integers
 from gesture_perception.recording import Floats, Lessons, Sensor
 
+_TRIAL_TAKES: Final = 5  # of each gesture, on which the limits are worked out
+# A chain follows any tempo by itself, but a phone's acceleration changes sixteenfold from half to double.
+_TEMPOS: Final = {"skeleton": (1.0,), "phone": (1.0, 0.55, 1.8)}
+_OTHER_TEMPO_LIMIT: Final = 0.8
+_POINTS: Final = {"skeleton": 9, "phone": 1}
 
-@dataclass(frozen=True, eq=False)
+
+class Bank(NamedTuple):
+    """The chains for one view. They have the same states in every view."""
+
+    chains: Chains
+    gestures: Integers  # of each state, as an index into the repertoire's
+    limits: Floats  # the cost allowed on the way to each state
+
+
 class Repertoire:
-    gestures: tuple[str, ...] = ()  # of each chain
-    states: tuple[Floats, ...] = ()
+    def __init__(
+        self, sensor: Sensor, examples: Sequence[Example] = (), limits: Sequence[float] = ()
+    ) -> None:
+        self.sensor = sensor
+        self.gestures = tuple(dict.fromkeys(example.gesture for example in examples))
+        self.view = _shared_view(examples)
+        self._examples, self._limits = list(examples), np.array(limits)
+        self._banks: dict[View, Bank] = {}
 
-    def refined(self, sensor: Sensor, lessons: Lessons) -> Repertoire:
-        gestures, states = list(self.gestures), list(self.states)
+    def refined(self, lessons: Lessons, chains_a_gesture: int) -> Repertoire:
+        """New takes get chains beside the old ones, so a few of a user's count as much as many shipped."""
+        sensor, added, trials = self.sensor, list[Example](), list[Example]()
         for gesture, takes in lessons.takes.items():
-            tracks = [take.tracks[sensor] for take in takes if sensor in take.tracks]
-            for track in tracks[:: 1 + len(tracks) // 7]:
-                if len(frames := frames_of(sensor, track)) > 3:
-                    gestures.append(gesture)
-                    states.append(_trimmed(Features(sensor).push(frames)).astype(np.float16))
-        return Repertoire(tuple(gestures), tuple(states))
+            found = [example_of(gesture, sensor, t.tracks[sensor]) for t in takes if sensor in t.tracks]
+            usable = [example for example in found if example]
+            added += most_typical(usable, chains_a_gesture)
+            trials += usable[:: max(1, len(usable) // _TRIAL_TAKES)][:_TRIAL_TAKES]
+        examples, limits = [*self._examples, *added], self._limits
+        if added:
+            others = list({example.gesture: example for example in reversed(self._examples)}.values())
+            view = _shared_view([*examples, *trials])
+            limits = np.append(limits, limits_of(sensor, view, added, trials, others))
 
-    @cached_property
-    def chains(self) -> Chains:
-        return Chains(self.states)
+        idle = [
+            Example("", steady_poses(sensor, r.tracks[sensor]), 0) for r in lessons.idle if sensor in r.tracks
+        ]
+        if examples and (idle := [motion for motion in idle if len(motion.poses)]):
+            view = _shared_view([*examples, *idle])
+            chains = Chains([example.features(sensor, view) for example in examples])
+            limits = below_idle(limits, chains, [motion.features(sensor, view) for motion in idle])
+        return Repertoire(sensor, examples, limits.round(3).tolist())
+
+    def bank(self, view: View) -> Bank:
+        if view not in self._banks:
+            takes, gestures, limits = [], [], []
+            for tempo in _TEMPOS[self.sensor]:
+                for example, limit in zip(self._examples, self._limits, strict=True):
+                    if len(take := example.features(self.sensor, view, tempo)) >= FEWEST_FRAMES:
+                        takes.append(take)
+                        gestures.append(self.gestures.index(example.gesture))
+                        limits.append(limit * (1 if tempo == 1 else _OTHER_TEMPO_LIMIT))
+            chains = Chains(takes)
+            allowed = np.array(limits)[chains.chain_of] * chains.shares
+            self._banks[view] = Bank(chains, np.array(gestures)[chains.chain_of], allowed)
+        return self._banks[view]
 
     def to_state(self) -> State:
-        return {"gestures": self.gestures, "states": self.states}
+        rows = [(self.gestures.index(e.gesture), e.first, len(e.poses)) for e in self._examples]
+        poses = np.concatenate([example.poses for example in self._examples])
+        return {"gestures": self.gestures, "examples": np.array(rows), "poses": poses, "limits": self._limits}
 
     @classmethod
-    def from_state(cls, state: State) -> Repertoire:
-        return cls(tuple(state["gestures"]), tuple(state["states"]))
+    def from_state(cls, sensor: Sensor, state: State) -> Repertoire:
+        rows, poses, limits = state["examples"], state["poses"], state["limits"]
+        frames = rows[:, 2] - rows[:, 1]
+        if (
+            poses.shape != (rows[:, 2].sum(), _POINTS[sensor], 3)
+            or limits.shape != frames.shape
+            or not ((rows >= 0).all() and (limits > 0).all() and np.isfinite(poses[:, :4]).all())
+            or not FEWEST_FRAMES <= frames.min() <= frames.max() <= MOST_FRAMES
+        ):
+            raise ValueError("the examples do not fit together")
+        takes = zip(rows.tolist(), np.split(poses, np.cumsum(rows[:-1, 2])), strict=True)
+        examples = [Example(str(state["gestures"][index]), take, first) for (index, first, _), take in takes]
+        return cls(sensor, examples, limits)
 
 
-def _trimmed(features: Floats) -> Floats:
-    speed = np.sqrt((np.diff(features, axis=0, prepend=features[:1]) ** 2).sum(axis=(1, 2)))
-    path = np.cumsum(np.maximum(speed - 0.15 * np.percentile(speed, 90), 0) + 1e-9)
-    first, last = path.searchsorted(path[-1] * np.array([0.03, 0.95]))
-    return features[max(0, min(first, last - 3)) : max(last + 1, 4)]
+def _shared_view(examples: Sequence[Example]) -> View:
+    return reduce(View.shared_with, (example.view for example in examples), View())

@@ -1,106 +1,189 @@
-"""Samples in, events out: the core that the live node and `gesture spot` share."""
+"""Samples in, events out: the core that the live node, bag replay and `gesture spot` share."""
 
 from __future__ import annotations
 
-from collections import deque
-from typing import TYPE_CHECKING
+import math
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
+from gesture_hmm.spotting.contest import is_fresh
 from gesture_hmm.spotting.events import Event, Progress
-from gesture_hmm.spotting.features import Features
-from gesture_hmm.spotting.frames import FRAME_S, Framer, followed
-from gesture_hmm.spotting.trellis import Trellis
-from gesture_perception.recording import Floats, Recording, Sensor, Track
+from gesture_hmm.spotting.history import KEPT_S, History
+from gesture_hmm.spotting.poses import points_of
+from gesture_hmm.spotting.spotter import Spotter, confidence_of
+from gesture_perception.errors import InputError
+from gesture_perception.recording import SENSORS, Floats, Recording, Sensor, Track
 
 if TYPE_CHECKING:
     from gesture_hmm.model import Model
 
+LONGEST_GAP_S: Final = 0.3
+_BATCH: Final = 128  # samples; bounds the memory that a long recording takes
+_SHORTEST_PRESS_S: Final = 0.2
+_ECHO_S: Final = 0.3  # one sensor may see a gesture go on for this long after the other has reported it
+_SAME_CLOCK_S: Final = 2.0
+_NEARLY_DONE: Final = 0.6
 
+
+@dataclass
 class _Run:
-    def __init__(self, model: Model, sensor: Sensor, samples: Track) -> None:
-        self.framer = Framer(samples.t[0], samples.values[0])
-        self.features = Features(sensor)
-        self.trellis = Trellis(model.repertoires[sensor].chains)
-        self.pending: tuple[float, str, float, float] | None = None
-        self.newest = float(samples.t[0])
+    """One sensor's samples since they last broke off."""
+
+    began: float
+    newest: float
+    history: History = field(default_factory=History)
+    spotter: Spotter | None = None
+    claimed: float = -math.inf  # by the other sensor's events
 
 
 class GestureStream:
+    """Reports each gesture once, whichever sensors see it. They must be on about the same clock.
+
+    `sensitivity` is from 0 to 1. The ends allow misfits that are 0.7 and 1.4 times the usual.
+    """
+
     def __init__(self, model: Model, sensitivity: float = 0.5) -> None:
+        if not 0 <= sensitivity <= 1:
+            raise InputError(f"the sensitivity must be from 0 to 1, not {sensitivity}.")
         self._model = model
-        self._limit = 0.5 * 2 ** (sensitivity - 0.5)
+        self._leniency = 2 ** (sensitivity - 0.5)
         self._runs: dict[Sensor, _Run] = {}
-        self._phone: deque[tuple[float, Floats]] = deque(maxlen=8000)
-        self._button = False
-        self._pressed: float | None = None
-        self._free = -np.inf
+        self._by_button = False
+        self._pressed_at: float | None = None
 
     @property
     def progress(self) -> Progress | None:
-        return None
+        leads = [lead for run in self._runs.values() if run.spotter and (lead := run.spotter.lead())]
+        if not leads:
+            return None
+        lead = min(leads, key=lambda lead: lead.misfit)
+        return Progress(lead.gesture, lead.share, lead.share * confidence_of(lead.misfit))
 
     def feed(self, sensor: Sensor, t: Floats, values: Floats) -> list[Event]:
-        if sensor == "phone" and self._button:
-            self._phone.extend(zip(t, values, strict=True))
+        """Take one or more samples. Those of a sensor that the model lacks are ignored."""
+        if sensor not in self._model.repertoires:
             return []
-        samples = followed(sensor, Track(t, values))
-        if sensor not in self._model.repertoires or not len(samples):
-            return []
-        if sensor not in self._runs or not 0 < samples.t[0] - self._runs[sensor].newest < 0.3:
-            self._runs[sensor] = _Run(self._model, sensor, samples)
-        run, events = self._runs[sensor], []
-        run.newest = samples.t[-1]
-        repertoire = self._model.repertoires[sensor]
-        frames = run.framer.push(samples)
-        for first in range(0, len(frames), 256):
-            emissions = repertoire.chains.emissions(run.features.push(frames.values[first : first + 256]))
-            for now, row in zip(frames.t[first:], emissions, strict=False):
-                run.trellis.step(row)
-                costs, ages = run.trellis.read(repertoire.chains.lasts)
-                costs[now - 0.75 * ages * FRAME_S < self._free] = np.inf
-                best = costs.argmin()
-                if costs[best] < (run.pending[0] if run.pending else self._limit):
-                    run.pending = (costs[best], repertoire.gestures[best], now - ages[best] * FRAME_S, now)
-                else:
-                    events += self._fire(sensor, samples.t[samples.t.searchsorted(now)])
+        events: list[Event] = []
+        for first in range(0, len(t), _BATCH):
+            rows = slice(first, first + _BATCH)
+            events += self._feed(sensor, Track(np.array(t[rows], float), np.array(values[rows], float)))
         return events
-
-    def _fire(self, sensor: Sensor, fired: float) -> list[Event]:
-        run = self._runs[sensor]
-        pending, run.pending = run.pending, None
-        if not pending or pending[2] + 0.25 * (pending[3] - pending[2]) < self._free:
-            return []
-        cost, gesture, start, self._free = pending
-        return [Event(gesture, float(start), float(self._free), float(fired), float(1 - cost), (sensor,))]
 
     def cut_by_button(self, on: bool) -> None:
-        self._button = on
+        """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
+        self._by_button, self._pressed_at = on, None
 
     def hold(self, pressed: bool, t: float) -> list[Event]:
-        start, self._pressed = self._pressed, t if pressed else None
-        held = [sample for sample in self._phone if start is not None and start <= sample[0] <= t]
-        if pressed or len(held) < 4 or "phone" not in self._model.sensors:
+        """The phone's button went down or up at `t`. The samples up to a release must have been fed."""
+        start = self._pressed_at
+        if pressed:
+            self._pressed_at = t if start is None else start
             return []
-        track = Track(*map(np.array, zip(*held, strict=True)))
-        verdict = self._model.classify(clip := Recording({"phone": track}))
-        return [Event(verdict.best, clip.start, t, t, verdict.confidence, ("phone",))] * verdict.accepted
+        self._pressed_at, run = None, self._runs.get("phone")
+        if start is None or not run or run.began > start + LONGEST_GAP_S or run.newest < t - LONGEST_GAP_S:
+            return []
+        track = run.history.between(start, t)
+        if not track or not _SHORTEST_PRESS_S <= t - start < KEPT_S / 2:
+            return []
+        best, accepted, confidence = self._model.judge.classify(Recording({"phone": track}))
+        if not accepted or run.claimed > (start + t) / 2:
+            return []
+        self._claim(run, t)
+        return [Event(best, start, t, max(t, run.newest), confidence, ("phone",))]
 
     def drop(self, sensor: Sensor) -> None:
+        """Forget the gesture under way."""
         self._runs.pop(sensor, None)
-        self._free = -np.inf
         if sensor == "phone":
-            self._pressed = None
+            self._pressed_at = None
 
     def finish(self, sensor: Sensor) -> list[Event]:
-        events = self._fire(sensor, self._runs[sensor].newest) if sensor in self._runs else []
-        self._runs.pop(sensor, None)
+        """The samples came to a clean end, which ends the gesture under way."""
+        events: list[Event] = []
+        if run := self._runs.get(sensor):
+            events += self._fused(run, run.spotter.finish(run.newest)) if run.spotter else []
+            events += self.hold(False, run.newest) if sensor == "phone" else []
+        self.drop(sensor)
         return events
+
+    def _feed(self, sensor: Sensor, samples: Track) -> list[Event]:
+        kept, points = points_of(sensor, samples)
+        t, values = samples.t[kept], samples.values[kept]
+        if not len(t):
+            return []
+        run = self._runs.get(sensor)
+        steps = t - np.concatenate([[run.newest if run else -math.inf], t[:-1]])
+        odd = [] if 0 < steps.min() <= steps.max() <= LONGEST_GAP_S else _irregular(steps)
+        events: list[Event] = []
+        for first, stop in pairwise(dict.fromkeys([0, *odd, len(t)])):
+            if steps[first] == 0:  # the same sample twice
+                first += 1
+            elif not 0 < steps[first] <= LONGEST_GAP_S:
+                self._runs[sensor] = _Run(float(t[first]), float(t[first]))
+            if first < stop:
+                run = self._runs[sensor]
+                run.newest = float(t[stop - 1])
+                run.history.add(Track(t[first:stop], values[first:stop]))
+                events += self._spot(sensor, run, Track(t[first:stop], points[first:stop]))
+        return events
+
+    def _spot(self, sensor: Sensor, run: _Run, points: Track) -> list[Event]:
+        if sensor == "phone" and (self._by_button or self._pressed_at is not None):
+            run.spotter = None
+            return []
+        if not run.spotter:
+            model = self._model
+            run.spotter = Spotter(model.repertoires[sensor], model.judge, self._leniency, run.history, points)
+        return self._fused(run, run.spotter.push(points))
+
+    def _fused(self, run: _Run, events: list[Event]) -> list[Event]:
+        """The first sensor to be sure speaks for both, unless the other is about to know better."""
+        fused = []
+        for event in events:
+            if not is_fresh(event.start, event.end, run.claimed):
+                continue
+            other = self._other(run)
+            lead = other.spotter.lead() if other and other.spotter else None
+            if lead and lead.gesture == event.gesture:
+                event = event._replace(sensors=SENSORS)
+            elif lead and lead.share > _NEARLY_DONE and confidence_of(lead.misfit) > event.confidence:
+                continue
+            self._claim(run, event.end)
+            fused.append(event)
+        return fused
+
+    def _other(self, run: _Run) -> _Run | None:
+        others = (other for other in self._runs.values() if other is not run)
+        return next((other for other in others if abs(other.newest - run.newest) < _SAME_CLOCK_S), None)
+
+    def _claim(self, run: _Run, end: float) -> None:
+        """Keep the other sensor from reporting the same motion."""
+        if other := self._other(run):
+            other.claimed = end + _ECHO_S
+            if other.spotter:
+                other.spotter.claim(other.claimed)
+
+
+def _irregular(steps: Floats) -> list[int]:
+    return np.flatnonzero(~((steps > 0) & (steps <= LONGEST_GAP_S))).tolist()
 
 
 def spot(model: Model, recording: Recording, sensitivity: float = 0.5) -> list[Event]:
+    """The events that a live stream of the recording would give."""
     model.check_sensors(recording)
     stream, events = GestureStream(model, sensitivity), []
-    for sensor, track in list(recording.tracks.items())[:1]:
-        events += stream.feed(sensor, track.t, track.values) + stream.finish(sensor)
+    tracks = [(sensor, recording.tracks[sensor]) for sensor in recording.sensors if sensor in model.sensors]
+    owners = np.repeat(np.arange(len(tracks)), [len(track) for _, track in tracks])
+    owners = owners[np.argsort(np.concatenate([track.t for _, track in tracks]), kind="stable")]
+    fed = [0] * len(tracks)
+    for first, stop in pairwise([0, *np.flatnonzero(np.diff(owners)) + 1, len(owners)]):
+        sensor, track = tracks[owner := owners[first]]
+        rows = slice(fed[owner], fed[owner] + stop - first)
+        fed[owner] = rows.stop
+        events += stream.feed(sensor, track.t[rows], track.values[rows])
+        if rows.stop == len(track):
+            events += stream.finish(sensor)
     return events

@@ -1,0 +1,64 @@
+"""The classifier's word on a clip, and on what a chain proposes."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from gesture_hmm.classifier import Classifier, Verdict
+from gesture_hmm.default import DefaultClassifier
+from gesture_hmm.methods import classifier_class
+from gesture_perception.errors import InputError
+from gesture_perception.recording import Lessons, Recording, Sensor
+
+_JUDGE_SHARE: Final = 0.3
+_USUAL_MISFIT: Final = 1.0
+_DISSENT: Final = 1.0
+
+
+class Opinion(NamedTuple):
+    gesture: str
+    misfit: float  # 0 is perfect, 1 the limit
+    share: float = 1.0  # the gesture's chance against the other gestures
+
+
+class Judge(NamedTuple):
+    """A paper's method keeps no takes to be fitted anew with, so each refinement adds a classifier."""
+
+    method: str
+    seed: int
+    classifiers: tuple[Classifier, ...] = ()
+
+    @property
+    def sensors(self) -> set[Sensor]:
+        return {sensor for classifier in self.classifiers for sensor in classifier.sensors}
+
+    def refined(self, lessons: Lessons) -> Judge:
+        if self.classifiers and isinstance(default := self.classifiers[0], DefaultClassifier):
+            return self._replace(classifiers=(default.refined(lessons),))
+        if self.classifiers and not any(lessons.takes.values()):
+            return self
+        latest = classifier_class(self.method).fit(lessons, self.seed)
+        return self._replace(classifiers=(latest, *self.classifiers))
+
+    def classify(self, clip: Recording) -> Verdict:
+        """The latest classifier that accepts the clip has the word, or else the oldest."""
+        able = [each for each in self.classifiers if set(each.sensors) & set(clip.sensors)]
+        for classifier in able or self.classifiers:
+            if (verdict := classifier.classify(clip)).accepted:
+                break
+        return verdict
+
+    def opinion(self, clip: Recording, proposal: Opinion, leniency: float) -> Opinion | None:
+        """The default classifier weighs in by degrees. A paper's method names the clip, or vetoes it."""
+        try:
+            if not isinstance(default := self.classifiers[0], DefaultClassifier):
+                best, accepted, confidence = self.classify(clip)
+                return Opinion(best, proposal.misfit, confidence) if accepted else None
+            shares, misfits = default.assess(clip)
+        except InputError:  # too short for the method, or without a joint that it needs
+            return None
+        index = default.gestures.index(proposal.gesture)
+        own = misfits[index] / leniency / _USUAL_MISFIT
+        dissent = ((misfits[index] + 0.05) / (misfits.min() + 0.05)) ** _DISSENT
+        misfit = proposal.misfit ** (1 - _JUDGE_SHARE) * own**_JUDGE_SHARE * dissent
+        return Opinion(proposal.gesture, float(misfit), float(shares[index]))

@@ -1,0 +1,113 @@
+"""Spots the gestures in one sensor's unbroken run of samples."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from gesture_hmm.spotting.contest import Contest, Proposal
+from gesture_hmm.spotting.events import Event
+from gesture_hmm.spotting.features import Features, liveliness, views_of
+from gesture_hmm.spotting.frames import FRAME_S, Framer
+from gesture_hmm.spotting.history import History
+from gesture_hmm.spotting.judge import Judge, Opinion
+from gesture_hmm.spotting.poses import poser
+from gesture_hmm.spotting.repertoire import Repertoire
+from gesture_perception.recording import Floats, Recording, Track
+
+_MARGINS: Final = (2, 1)  # frames before and after a proposal that the judge sees: trimming took them
+
+
+class Lead(NamedTuple):
+    """The likeliest gesture under way."""
+
+    gesture: str
+    share: float
+    misfit: float
+    start: float
+
+
+def confidence_of(misfit: float) -> float:
+    """A half at the limit."""
+    return 1 / (1 + misfit**4)
+
+
+class Spotter:
+    def __init__(
+        self, repertoire: Repertoire, judge: Judge, leniency: float, history: History, first: Track
+    ) -> None:
+        self._repertoire, self._judge, self._leniency = repertoire, judge, leniency
+        self._history = history
+        self._framer = Framer(float(first.t[0]), first.values[0])
+        self._poser = poser(repertoire.sensor)
+        self._waiting: list[Track] = []
+        self._features: Features | None = None
+        self._contest: Contest | None = None
+        self._began = 0.0  # the time of the contest's frame 0
+
+    def push(self, points: Track) -> list[Event]:
+        self._waiting.append(points)
+        if points.t[-1] < self._framer.due:
+            return []
+        t = np.concatenate([batch.t for batch in self._waiting])
+        frames = self._framer.push(Track(t, np.concatenate([batch.values for batch in self._waiting])))
+        self._waiting.clear()
+        poses, broken = self._poser.push(frames.values)
+        fired = t[t.searchsorted(frames.t)]
+
+        events, first = [], 0
+        for (is_broken, view), alike in groupby(zip(broken.tolist(), views_of(poses), strict=True)):
+            rows = slice(first, first := first + len(list(alike)))
+            view = view.shared_with(self._repertoire.view)
+            if is_broken:
+                self._features = self._contest = None
+                continue
+            if not self._features or self._features.view != view:
+                self._features = Features(self._repertoire.sensor, view)
+            events += self._follow(self._features, poses[rows], frames.t[rows.start], fired[rows])
+        return events
+
+    def finish(self, now: float) -> list[Event]:
+        return [self._event(winner, now) for winner in self._contest.finish()] if self._contest else []
+
+    def claim(self, until: float) -> None:
+        """Motion up to this time is accounted for."""
+        if self._contest:
+            self._contest.claim((until - self._began) / FRAME_S)
+
+    def lead(self) -> Lead | None:
+        if not self._contest or not (path := self._contest.leader()):
+            return None
+        gesture = self._repertoire.gestures[path.gesture]
+        return Lead(gesture, min(float(path.share), 1.0), path.misfit, self._time(path.start))
+
+    def _follow(self, extractor: Features, poses: Floats, first_t: float, fired: Floats) -> list[Event]:
+        bank = self._repertoire.bank(extractor.view)
+        if not self._contest:
+            self._contest, self._began = (
+                Contest(bank, self._leniency, self._opinion),
+                float(first_t) - FRAME_S,
+            )
+        features = extractor.push(poses)
+        frames = zip(bank.chains.emissions(features), liveliness(features), fired, strict=True)
+        return [self._event(winner, now) for *frame, now in frames for winner in self._contest.step(*frame)]
+
+    def _time(self, frame: int) -> float:
+        return self._began + frame * FRAME_S
+
+    def _opinion(self, proposal: Proposal) -> Opinion | None:
+        assert self._contest
+        start, end = max(proposal.start - _MARGINS[0], 0), min(proposal.end + _MARGINS[1], self._contest.now)
+        if not (track := self._history.between(self._time(start), self._time(end))):
+            return None
+        proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
+        return self._judge.opinion(Recording({self._repertoire.sensor: track}), proposed, self._leniency)
+
+    def _event(self, winner: Proposal, fired: float) -> Event:
+        assert winner.opinion
+        gesture, misfit, share = winner.opinion
+        start, end = self._time(winner.start), self._time(winner.end)
+        confidence = confidence_of(misfit) * (1 + share) / 2
+        return Event(gesture, start, end, float(fired), confidence, (self._repertoire.sensor,))
