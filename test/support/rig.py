@@ -69,7 +69,10 @@ class Rig:
         self.keeper.supervise()
         if self.now >= self._report_at:
             self._report_at = self.now + 0.047
+            order = self.pilot.order
             self.pilot.on_condition(self.keeper.condition, self.now)
+            if self.pilot.order != order:
+                self._pass_orders()
             self.pilot.on_odometry(self.keeper.report().pose, self.now)
         output = self.driver.take_output()
         self.written += output

@@ -3,10 +3,22 @@
 import math
 import threading
 import time
+from collections import deque
 
 from robot_bridge.sim.terminal import Terminal, simulated_robot
 from robot_bridge.sim.wire import Wire
 from support.ros import wait_until
+
+
+class _WatchedWire(Wire):
+    def __init__(self, robot):
+        super().__init__(robot)
+        self.delivered = deque(maxlen=1000)  # (time, bytes) as they reached the host
+
+    def exchange(self, from_host, now):
+        pieces = super().exchange(from_host, now)
+        self.delivered.extend((time.monotonic(), piece) for piece in pieces)
+        return pieces
 
 
 class Simulator:
@@ -17,7 +29,7 @@ class Simulator:
 
     def __init__(self, kind, folder, *quirks, robot=None):
         self.robot = robot or simulated_robot(kind, quirks)
-        self.wire = Wire(self.robot)
+        self.wire = _WatchedWire(self.robot)
         self.port = folder / f"{kind}.port"
         self.chunks = []  # (time, bytes) as the host wrote them, before any radio delay
         self.changes = []  # (time, whether a motor is told to turn)

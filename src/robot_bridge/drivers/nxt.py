@@ -18,6 +18,7 @@ from robot_bridge.orders import FLOOR_COLORS, Tune
 Talk = Generator[float, None, Answer]
 
 _TOP_POWER: Final = 75  # above this a loaded motor on a used battery cannot keep its speed
+_FENCED_SPEED: Final = 0.12  # m/s; the floor is then read at least every 2 cm
 _REPLY_S: Final = 0.4
 _QUERY_GAP_S: Final = 0.04
 _ABSENT_SENSOR_S: Final = 3.0
@@ -56,7 +57,6 @@ class Nxt(Driver):
                 MOTORS.index(settings.right_motor), self.right, diameter, backwards=settings.right_reversed
             ),
         )
-        self.top_speed = _TOP_POWER * DEGREES_S_PER_POWER * math.pi * diameter / 360
         self.name = ""
         self._can_reset = False
         self._awaited: Replies | None = None
@@ -64,6 +64,11 @@ class Nxt(Driver):
         self._lamp = "off"
         self._notes: deque[tuple[float, bytes]] = deque()
         self._sonar_asked = False
+
+    @property
+    def top_speed(self) -> float:
+        fastest = _TOP_POWER * DEGREES_S_PER_POWER * math.pi * self.settings.wheel_diameter / 360
+        return min(fastest, _FENCED_SPEED) if self.watches_floor else fastest
 
     def converse(self) -> Iterator[float]:
         for pause_s in self._greet_and_poll():
@@ -129,6 +134,8 @@ class Nxt(Driver):
             poll = max(polls, key=lambda poll: (self.now - poll.ran_at) / poll.period_s)
             poll.ran_at = self.now
             poll.period_s = yield from poll.read()
+            if self.watches_floor and self.settings.color_port:
+                yield from self._read_color()
             yield from self.wait(poll.ran_at + _QUERY_GAP_S - self.now)
 
     def _polls(self) -> list[_Poll]:
@@ -146,10 +153,13 @@ class Nxt(Driver):
 
     def _read_motor(self, each: Motor) -> Talk[float]:
         # Queries and commands share one queue, so the reply shows the commands sent before this moment.
-        commanded, port = each.wheel.commanded, motor.Port(each.port)
+        commanded, was_halted, port = each.wheel.commanded, not each.wheel.speed, motor.Port(each.port)
         state = yield from self._ask(lambda brick: brick.get_output_state(port))
         if state and state[0] == port:
             each.wheel.read(state[-1] * each.metres_per_degree, commanded)
+            runs = state[1] and state[5] != motor.RunState.IDLE
+            if runs and was_halted and not each.wheel.speed:  # the halt was garbled on its way
+                self.send(telegrams.run_motor(each.port, 0, 0))
         return 0.15
 
     def _read_touch(self) -> Talk[float]:
@@ -162,7 +172,7 @@ class Nxt(Driver):
         if self._lamp == "off":
             value = yield from self._read_sensor(self.settings.color_port, sensor.Type.COLOR_FULL)
             self.floor_color = dict(enumerate(FLOOR_COLORS, 1)).get(value or 0, "")
-        return 0.08 if self.watches_floor else 0.5
+        return 0.5
 
     def _read_sonar(self) -> Talk[float]:
         """Ask in one turn and read in the next, by when the slow I2C bus has the answer."""

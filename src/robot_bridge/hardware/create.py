@@ -35,7 +35,6 @@ class Create(Driver):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.metres_per_mm = 0.001 * settings.wheel_diameter / self.defaults.wheel_diameter
-        self.top_speed = _MAX_MM_S * self.metres_per_mm
         self.in_cycle = False
         self.decoder = oi.StreamDecoder(*self.streams)
         self._mode, self._framed_at = 0, -math.inf
@@ -45,6 +44,10 @@ class Create(Driver):
         self._wheels = (0, 0)
         self._replaced: deque[tuple[float, tuple[int, int]]] = deque(maxlen=64)
         self._lamp, self._tool = "off", False
+
+    @property
+    def top_speed(self) -> float:
+        return _MAX_MM_S * self.metres_per_mm
 
     @abstractmethod
     def measure(self, frame: Frame) -> None:

@@ -28,7 +28,6 @@ class Driver(ABC):
     advice: ClassVar[str] = "Check that it is switched on."  # for when it does not answer
     self_driving: ClassVar[bool] = False
     sees_floor: ClassVar[bool] = False
-    top_speed: float  # of a wheel, in m/s
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -45,6 +44,11 @@ class Driver(ABC):
         self._resume_at = math.inf
         self._outbox: deque[tuple[bytes, float]] = deque()
         self._quiet_until = -math.inf
+
+    @property
+    @abstractmethod
+    def top_speed(self) -> float:
+        """Of a wheel, in m/s."""
 
     @abstractmethod
     def converse(self) -> Iterator[float]:

@@ -35,8 +35,10 @@ class Follower:
         self._corrections_left = _CORRECTIONS
         self._settled_at: float | None = None
         self._asked_at = now
+        close = self._along(_CLOSE_ENOUGH)
+        self._tolerance = max(close / 2, min(close, 0.03 * abs(self._remaining())))
         # Even odometry that is wrong cannot stretch the motion beyond this.
-        self._allowance = 2.5 * abs(self._remaining()) + 10 * self._along(_CLOSE_ENOUGH)
+        self._allowance = 2.5 * abs(self._remaining()) + 10 * close
         self._set_off(now)
 
     def wish(self, current: Speed, cruising: Speed, limits: Limits, now: float) -> Speed | None:
@@ -45,10 +47,10 @@ class Follower:
         if self._settled_at is not None:
             if now < self._settled_at:
                 return STILL
-            off = abs(self._remaining()) / self._along(_CLOSE_ENOUGH)
-            if not self._corrections_left and off > 4:
+            off = abs(self._remaining())
+            if not self._corrections_left and off > 4 * self._along(_CLOSE_ENOUGH):
                 raise Stalled
-            if off <= 1 or not self._corrections_left:
+            if off <= self._tolerance or not self._corrections_left:
                 return None
             self._corrections_left -= 1
             self._set_off(now)

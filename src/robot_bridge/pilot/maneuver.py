@@ -11,6 +11,7 @@ from robot_bridge.pilot.follower import Follower
 from robot_bridge.pilot.tracker import Tracker
 
 _CARRIED_ERROR: Final = math.radians(2.5)
+_CARRIED_SHARE: Final = 0.03
 
 
 class Maneuver:
@@ -47,12 +48,12 @@ class Maneuver:
                 if now < self.step_began_at + step.seconds:
                     return STILL
             elif isinstance(step, Move):
-                self._follower = self._follower or Follower(step, self._tracker, self._heading(), now)
+                self._follower = self._follower or Follower(step, self._tracker, self._heading(step), now)
                 if (speed := self._follower.wish(current, cruising, limits, now)) is not None:
                     return speed
                 meant = self.meant_heading = self._follower.final_heading
                 self._follower = None
-                if step.distance and self._heading() != meant:  # it veered, so it turns back
+                if step.distance and self._heading(step) != meant:  # it veered, so it turns back
                     self._steps[0], self._follower = Move(), Follower(Move(), self._tracker, meant, now)
                     continue
             else:
@@ -61,6 +62,8 @@ class Maneuver:
             self.step_began_at = now
         return None
 
-    def _heading(self) -> float:
+    def _heading(self, move: Move) -> float:
+        """The meant heading, unless making up for the error would visibly change this move."""
         actual, meant = self._tracker.pose.heading, self.meant_heading
-        return meant if meant is not None and abs(meant - actual) < _CARRIED_ERROR else actual
+        most = min(_CARRIED_ERROR, _CARRIED_SHARE * abs(move.angle)) if not move.distance else _CARRIED_ERROR
+        return meant if meant is not None and abs(meant - actual) < most else actual

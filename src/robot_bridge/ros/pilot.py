@@ -8,6 +8,8 @@ from typing import Any, Final
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from rclpy.clock import JumpThreshold
+from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Empty, String
@@ -61,7 +63,11 @@ class PilotNode(StackNode):
         self._outputs: Outputs | None = None
         self._status: Status | None = None
         self._ordered_at = self._moved_at = self._outputs_at = self._status_at = -math.inf
-        self._ros_time, self._ros_time_moved_at = 0.0, -math.inf
+        # A clock that has yet to start is not paused: a player starts it once the robot is ready.
+        self._clock_moved_at = math.inf
+        self._clock_started = False
+        any_step = JumpThreshold(min_forward=Duration(nanoseconds=1), min_backward=None, on_clock_change=False)
+        self._clock_watch = self.get_clock().create_jump_callback(any_step, post_callback=self._on_clock)
 
         kind = TwistStamped if stamped else Twist
         self._stamps = self._bridged or stamped
@@ -152,6 +158,11 @@ class PilotNode(StackNode):
         self._pilot.set_hazard(Hazard.TEACHING, teaching, time.monotonic())
         self._publish()
 
+    def _on_clock(self, _: object) -> None:
+        if self._clock_started:
+            self._clock_moved_at = time.monotonic()
+        self._clock_started = True
+
     def _on_arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = self._pilot.arm(time.monotonic())
         self._publish()
@@ -169,11 +180,9 @@ class PilotNode(StackNode):
         self._publish()
 
     def _tick(self) -> None:
-        now, ros_time = time.monotonic(), self.now_s()
-        if ros_time != self._ros_time:
-            self._ros_time, self._ros_time_moved_at = ros_time, now
-        # A pause is noticed up to a tick after it began, and again up to a tick after this.
-        self._pilot.set_hazard(Hazard.CLOCK_PAUSED, now - self._ros_time_moved_at > FRESH_S * 0.7, now)
+        now = time.monotonic()
+        paused = now - self._clock_moved_at > FRESH_S
+        self._pilot.set_hazard(Hazard.CLOCK_PAUSED, paused, now)
         self._pilot.tick(now)
         self._publish(ticked=True)
 
