@@ -25,6 +25,7 @@ class Hazard(Enum):
     """A new hazard is a new row. Where several hold, the operator is told of the first."""
 
     NO_ROBOT = Limit.DISARM, "The robot is not connected. Check its power and its link, then arm."
+    BRIDGE_SILENT = Limit.DISARM, "The pilot lost touch with the bridge. Check the network, then arm again."
     WHEEL_DROP = Limit.DISARM, "A wheel is off the floor. Put the robot down, then arm again."
     CHARGER = Limit.DISARM, "The robot is on its charger. Take it off, then arm again."
     SAFE_TRIP = Limit.DISARM, "The robot stopped itself, as it does at an edge. Check it, then arm again."
@@ -33,7 +34,6 @@ class Hazard(Enum):
     OPERATOR_AWAY = Limit.DISARM, "The operator went away. Step into view or open the phone's page, then arm."
 
     LINK_QUIET = Limit.STOP, "The robot's replies are missing or garbled. Check the cable, or move closer."
-    BRIDGE_SILENT = Limit.STOP, "The bridge node is not heard."
     PILOT_SILENT = Limit.STOP, "The bridge does not hear the pilot."
     COMMAND_LATE = Limit.STOP, "The pilot's commands came late. Is the computer overloaded?"
     BAG_DRIVES = Limit.STOP, "A bag is playing on the drive topic. Play only its sensor topics."

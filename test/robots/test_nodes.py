@@ -99,7 +99,9 @@ def test_a_bridge_publishes_what_its_robot_senses_and_cmd_vel_stays_untouched(ro
         wait_until(lambda: sim.pose.x > 0.02, "the robot to drive")
         buttons.publish(buttons_message(1.0, hold=False, stop=True))
         sim.wait_until_still()
-        wait_until(lambda: all(heard.values()) and abs(topics.pose_of(heard["odom"][-1]).x - sim.pose.x) < 0.002)
+        wait_until(
+            lambda: all(heard.values()) and abs(topics.pose_of(heard["odom"][-1]).x - sim.pose.x) < 0.002
+        )
     assert sim.pose.x < 0.45
     assert (heard["battery"][-1].voltage, heard["color"][-1].data) == (8.0, "green")
     assert heard["range"][-1].range == pytest.approx(0.8)
@@ -123,14 +125,19 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         cockpit.gesture("wave")
         assert (cockpit.state["armed"], cockpit.state["reason"], sim.changes) == ("false", PLAYED, [])
         player.destroy_node()
-        wait_until(lambda: cockpit.gesture("wave") or cockpit.state["armed"] == "true", "a live gesture to arm")
+        wait_until(
+            lambda: cockpit.gesture("wave") or cockpit.state["armed"] == "true", "a live gesture to arm"
+        )
 
 
 def test_teaching_disarms_until_the_last_teacher_has_finished_or_gone(ros, tmp_path):
     taught = tmp_path / "taught.yaml"
     ros.start(PILOT, robot="none", armed=True, taught_actions=taught)
     cockpit, visitor = Cockpit(ros), other_node(ros, "visitor")
-    phone, console = ros.publisher(Bool, "teaching", LATCHED), visitor.create_publisher(Bool, "teaching", LATCHED)
+    phone, console = (
+        ros.publisher(Bool, "teaching", LATCHED),
+        visitor.create_publisher(Bool, "teaching", LATCHED),
+    )
     wait_until(console.get_subscription_count)
     console.publish(Bool(data=True))
     cockpit.wait_for(armed="false", reason=Hazard.TEACHING.advice)
@@ -143,14 +150,20 @@ def test_teaching_disarms_until_the_last_teacher_has_finished_or_gone(ros, tmp_p
     assert ros.call("arm").success
 
     write_action(taught, "salute", "{turn: 720}")
-    ros.publisher(DiagnosticArray, "gesture/vocabulary", LATCHED).publish(keyed(stamp_at(0), [("salute", {})]))
+    ros.publisher(DiagnosticArray, "gesture/vocabulary", LATCHED).publish(
+        keyed(stamp_at(0), [("salute", {})])
+    )
     wait_until(lambda: cockpit.gesture("salute") or cockpit.state["action"] == "turn 720 deg")
     assert ros.call("disarm").success
     cockpit.wait_for(armed="false", moving="false")
 
 
 def test_a_robot_that_never_answers_gets_one_message_and_ctrl_c_does_not_wait_for_it(ros, tmp_path, capfd):
-    with Simulator("create1", tmp_path) as a, Simulator("create2", tmp_path) as b, Simulator("nxt", tmp_path) as c:
+    with (
+        Simulator("create1", tmp_path) as a,
+        Simulator("create2", tmp_path) as b,
+        Simulator("nxt", tmp_path) as c,
+    ):
         a.robot.baud = 19200
         b.wire.to_host.cut = c.wire.to_host.cut = True
         impatient = [ros.start(BRIDGE, robot=sim.port.stem, port=sim.port, answer_s=1.0) for sim in (a, b, c)]
@@ -179,7 +192,9 @@ def test_however_a_run_ends_it_leaves_no_wheel_turning_and_no_process(ros, tmp_p
         run.send_signal(number)
         wait_until(lambda: not any(map(is_alive, family)), "every process to end")
         sim.wait_until_still()
-        wait_until(lambda: sim.robot.mode == Mode.PASSIVE and not sim.robot.streaming, "the robot to be let go")
+        wait_until(
+            lambda: sim.robot.mode == Mode.PASSIVE and not sim.robot.streaming, "the robot to be let go"
+        )
 
 
 def is_alive(process):

@@ -111,7 +111,9 @@ def test_the_leash_never_runs_out_while_the_link_holds(start, quirks):
 def test_one_query_is_in_flight_and_a_motor_command_does_not_wait_for_it(start):
     rig = start("slow_radio")
     answer, asked = rig.robot._answer, []
-    rig.robot._answer = lambda telegram: asked.extend([rig.robot.now] * (telegram[0] < 0x80)) or answer(telegram)
+    rig.robot._answer = lambda telegram: (
+        asked.extend([rig.robot.now] * (telegram[0] < 0x80)) or answer(telegram)
+    )
     for _ in range(5):
         rig.gesture("go")
         assert rig.run_until(lambda: rig.robot.driven) < 0.038 + 0.015
@@ -122,7 +124,9 @@ def test_one_query_is_in_flight_and_a_motor_command_does_not_wait_for_it(start):
 
 def test_motor_ports_directions_and_geometry_are_settings(start):
     robot = SimulatedNxt(wheel_diameter=0.056, track=0.15, wheel_motors=((2, -1), (0, 1)))
-    rig = start(robot=robot, wheel_diameter=0.056, track=0.15, left_motor="C", right_motor="A", left_reversed=True)
+    rig = start(
+        robot=robot, wheel_diameter=0.056, track=0.15, left_motor="C", right_motor="A", left_reversed=True
+    )
     rig.perform("ahead", "left")
     assert robot.pose == pytest.approx((0.5, 0, math.pi / 2), abs=0.03)
 
@@ -157,7 +161,9 @@ def test_a_strip_of_tape_holds_the_robot_even_after_it_has_rolled_past(start, to
     rig = start("slow_radio", more="fence: {color: black}")
 
     def look_down():
-        rig.robot.floor_color = "black" if tape_from < side * rig.robot.pose.x < tape_from + 0.025 else "white"
+        rig.robot.floor_color = (
+            "black" if tape_from < side * rig.robot.pose.x < tape_from + 0.025 else "white"
+        )
         return not rig.pilot.moving
 
     rig.run_until(lambda: rig.pilot.status.ready and rig.driver.floor_color)

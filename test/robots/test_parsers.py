@@ -19,7 +19,9 @@ cuts = st.lists(st.integers(0, 300), max_size=30)
 
 
 def frame(bumps, distance, millivolts, header_counts=True):
-    body = bytes([19, 8, 7, bumps, 19, *distance.to_bytes(2, "big", signed=True), 22, *millivolts.to_bytes(2, "big")])
+    body = bytes(
+        [19, 8, 7, bumps, 19, *distance.to_bytes(2, "big", signed=True), 22, *millivolts.to_bytes(2, "big")]
+    )
     return body + bytes([-sum(body if header_counts else body[1:]) % 256])
 
 
@@ -33,7 +35,9 @@ def fed(parser, data, at):
     return [found for a, b in pairwise([0, *sorted(at), None]) for found in parser.feed(data[a:b])]
 
 
-readings = st.tuples(st.sampled_from([0, 3, 19]), st.integers(-32768, 32767) | st.just(0x1308), st.integers(0, 65535))
+readings = st.tuples(
+    st.sampled_from([0, 3, 19]), st.integers(-32768, 32767) | st.just(0x1308), st.integers(0, 65535)
+)
 replies = st.binary(min_size=23, max_size=23).map(lambda data: bytes([25, 0, 2, 6]) + data)
 
 
@@ -66,7 +70,9 @@ def test_a_bricks_reply_is_found_after_junk(junk, reply, at):
 
 NXT_SHAPED = st.builds(
     lambda head, data: bytes([head[0], 0, 2, head[1], 0]) + data,
-    st.sampled_from([(25, 0x06), (16, 0x07), (3, 0x06), (3, 0x07), (20, 0x10), (5, 0x0B), (33, 0x9B), (3, 0x88)]),
+    st.sampled_from(
+        [(25, 0x06), (16, 0x07), (3, 0x06), (3, 0x07), (20, 0x10), (5, 0x0B), (33, 0x9B), (3, 0x88)]
+    ),
     st.binary(min_size=30, max_size=30),
 )
 
@@ -89,9 +95,13 @@ def test_a_driver_that_is_fed_junk_recovers(robot, pieces):
 def test_a_simulator_that_is_fed_junk_still_answers(robot, pieces):
     body = simulated_robot(robot)
     for piece in pieces:
-        body.receive(len(piece).to_bytes(2, "little") + b"\0" + piece[1:] if robot == "nxt" else b"\x80" + piece)
+        body.receive(
+            len(piece).to_bytes(2, "little") + b"\0" + piece[1:] if robot == "nxt" else b"\x80" + piece
+        )
         body.run_until(body.now + 0.02)
     body.receive(b"" if robot == "nxt" else bytes(520) + bytes([128, 150, 0]))
     body.run_until(body.now + 0.1)
     body.receive(bytes.fromhex("0200000b") if robot == "nxt" else bytes([142, 22]))
-    assert body.run_until(body.now + 0.01)[-2:] == (b"\x40\x1f" if robot == "nxt" else (15200).to_bytes(2, "big"))
+    assert body.run_until(body.now + 0.01)[-2:] == (
+        b"\x40\x1f" if robot == "nxt" else (15200).to_bytes(2, "big")
+    )

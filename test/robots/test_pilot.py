@@ -48,7 +48,9 @@ class Flight:
         for _ in range(round(seconds / 0.05)):
             self.now += 0.05
             if isinstance(order := self.pilot.order, Speed):
-                self.pose = self.pose.after(*(0.05 * part * (1 if self.slip is None else self.slip) for part in order))
+                self.pose = self.pose.after(
+                    *(0.05 * part * (1 if self.slip is None else self.slip) for part in order)
+                )
             if self.slip is not None:
                 self.pilot.on_odometry(self.pose, self.now)
             if self.sensing:
@@ -91,7 +93,12 @@ def test_armed_at_start_waits_for_the_robot_and_arms_only_once(fly):
 
 @pytest.mark.parametrize(
     ("live", "replayed", "simulated", "arms"),
-    [(True, False, False, True), (False, False, False, False), (True, True, False, False), (False, True, True, True)],
+    [
+        (True, False, False, True),
+        (False, False, False, False),
+        (True, True, False, False),
+        (False, True, True, True),
+    ],
 )
 def test_a_recording_arms_only_a_simulator(fly, live, replayed, simulated, arms):
     flight = fly(armed=False, simulated=simulated)
@@ -188,6 +195,15 @@ def test_a_hiccup_halts_but_does_not_disarm(fly, hiccup):
     status = flight.run(1)
     assert (status.moving, status.armed) == (False, True)
     assert flight.gesture("ahead", 0.5).moving
+
+
+@pytest.mark.parametrize(("seconds", "armed"), [(0.5, True), (2.0, False)])
+def test_losing_the_bridge_for_long_is_a_reconnection(fly, seconds, armed):
+    flight = fly()
+    flight.condition = None
+    flight.run(seconds)
+    flight.condition = WELL
+    assert flight.run(0.1).armed == armed
 
 
 def test_a_late_gesture_starts_nothing_but_a_late_stop_still_stops(fly):

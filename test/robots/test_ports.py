@@ -87,7 +87,9 @@ def test_a_python_without_bluetooth_is_told_to_bind_a_device_and_then_uses_it(tm
 def test_an_address_is_reached_on_rfcomm_channel_1(monkeypatch):
     ours, theirs = socket.socketpair()
     calls = []
-    radio = SimpleNamespace(settimeout=calls.append, connect=calls.append, fileno=ours.fileno, close=ours.close)
+    radio = SimpleNamespace(
+        settimeout=calls.append, connect=calls.append, fileno=ours.fileno, close=ours.close
+    )
     module = SimpleNamespace(AF_BLUETOOTH=31, SOCK_STREAM=1, BTPROTO_RFCOMM=3, socket=lambda *_: radio)
     monkeypatch.setattr(links, "socket", module)
     with theirs, closing(open_port("00:16:53:0A:0B:0C", 0)) as link:
@@ -100,7 +102,11 @@ def test_usb_carries_telegrams_without_their_length_and_the_last_halt_arrives(on
     on_usb.append(brick := UsbBrick("Ada", 5))
     with closing(open_port(find_port("nxt", "usb"), 0)) as link:
         assert ask_nxt(link) == ("nxt", 8.0, "Ada", (1, 29))
-        link.write(bytes.fromhex("0c00 8004 01 32 07 01 00 20 68010000 0200 000b 0c00 8004 ff 00 07 01 00 20 00000000"))
+        link.write(
+            bytes.fromhex(
+                "0c00 8004 01 32 07 01 00 20 68010000 0200 000b 0c00 8004 ff 00 07 01 00 20 00000000"
+            )
+        )
     assert brick.robot.motors[1].settings == (0, 7, 1, 0, 0x20, 0)
 
 
@@ -120,6 +126,11 @@ def test_the_search_asks_robots_cables_and_only_lists_other_devices(tmp_path, mo
         ports = [SimpleNamespace(device=str(path), hwid="USB") for path in (tmp_path / "ttyUSB0", other.port)]
         monkeypatch.setattr(search, "comports", lambda: ports)
         found = "\n".join(finding.what for finding in search.search_for_robots())
-    for expected in ("ttyUSB0: Create 2", "usb:1.4: NXT 'Grace'", "rfcomm bind", "create1.port was not asked"):
+    for expected in (
+        "ttyUSB0: Create 2",
+        "usb:1.4: NXT 'Grace'",
+        "rfcomm bind",
+        "create1.port was not asked",
+    ):
         assert expected in found
     assert other.received == b""

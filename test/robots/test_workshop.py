@@ -94,7 +94,12 @@ def test_calibration_finds_how_a_brick_is_built():
     pupil = Pupil(SimulatedNxt(wheel_diameter=0.056, track=0.16, wheel_motors=((2, -1), (0, 1))))
     found = calibrate(Settings(), pupil, pupil.move, find_motors=True)
     assert (found.wheel_diameter, found.track) == pytest.approx((0.056, 0.16), rel=0.01)
-    assert (found.left_motor, found.left_reversed, found.right_motor, found.right_reversed) == ("C", True, "A", False)
+    assert (found.left_motor, found.left_reversed, found.right_motor, found.right_reversed) == (
+        "C",
+        True,
+        "A",
+        False,
+    )
 
 
 @pytest.mark.live

@@ -97,7 +97,9 @@ class Stack(contextlib.ExitStack):
         for name, module in MODULES.items():
             if name not in self.nodes or self.nodes[name].poll() is not None:
                 remap = ["-r", "/clock:=clock"]
-                self.nodes[name] = self.ros.start(module, *remap, use_sim_time=self.sim_time, **self._parameters)
+                self.nodes[name] = self.ros.start(
+                    module, *remap, use_sim_time=self.sim_time, **self._parameters
+                )
             self.nodes[name].send_signal(signal.SIGCONT)
         wait_until(lambda: (s := self.state())["ready"] == s["hearing"] == "true", "the stack to be ready")
 
@@ -202,7 +204,7 @@ FAULTS = [
     Fault("keeper gets SIGTERM", _signal("keeper", signal.SIGTERM), _disarmed, True),
     Fault("recognizer frozen", _signal("recognizer", signal.SIGSTOP), _gesture_unheard),
     Fault("recognizer killed", _signal("recognizer", signal.SIGKILL), _ended("recognizer")),
-    Fault("pilot frozen", _signal("pilot", signal.SIGSTOP), _event_unheard),
+    Fault("pilot frozen", _signal("pilot", signal.SIGSTOP), _event_unheard, None),
     Fault("pilot frozen while docking", _signal("pilot", signal.SIGSTOP), robots=CREATES, gesture="clap"),
     Fault("pilot killed", _signal("pilot", signal.SIGKILL), _ended("pilot"), True),
     Fault("pilot gets SIGINT", _signal("pilot", signal.SIGINT), _ended("pilot"), True),

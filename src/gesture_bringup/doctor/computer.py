@@ -19,7 +19,9 @@ _GET_ROS: Final = "Run `source /opt/ros/jazzy/setup.bash`, or in the checkout `p
 
 def check_ros() -> Iterator[Finding]:
     try:
-        trial = subprocess.run([sys.executable, "-c", _IMPORT_ROS], capture_output=True, text=True, timeout=60)
+        trial = subprocess.run(
+            [sys.executable, "-c", _IMPORT_ROS], capture_output=True, text=True, timeout=60
+        )
         failure = trial.stderr.strip().rpartition("\n")[2] or "it crashed" if trial.returncode else ""
     except subprocess.TimeoutExpired:
         failure = "it took more than a minute"
@@ -29,7 +31,9 @@ def check_ros() -> Iterator[Finding]:
     distro, domain = os.environ.get("ROS_DISTRO", "from PyPI"), os.environ.get("ROS_DOMAIN_ID", "0")
     yield Finding("ros", True, f"ROS 2 ({distro}), domain {domain}.")
     if distro in ("foxy", "galactic", "humble"):
-        yield Finding("ros", False, f"ROS 2 {distro} is too old for the safety checks.", "Use Jazzy or newer.")
+        yield Finding(
+            "ros", False, f"ROS 2 {distro} is too old for the safety checks.", "Use Jazzy or newer."
+        )
 
 
 def check_cameras(root: Path = Path("/")) -> Iterator[Finding]:
@@ -41,7 +45,9 @@ def check_cameras(root: Path = Path("/")) -> Iterator[Finding]:
     elif has_weights():
         yield Finding("pose model", True, "The pose model is in place.")
     else:
-        yield Finding("pose model", False, "The pose model is missing.", "For cameras: gesture fetch-pose-model")
+        yield Finding(
+            "pose model", False, "The pose model is missing.", "For cameras: gesture fetch-pose-model"
+        )
 
 
 def _webcams(root: Path) -> Iterator[Finding]:
@@ -62,7 +68,9 @@ def _kinects(root: Path) -> Iterator[Finding]:
             if find_library("freenect"):
                 yield Finding("camera", True, "A Kinect.", "To use it: gesture run --camera kinect")
             else:
-                yield Finding("camera", False, "A Kinect lacks its driver.", "sudo apt install libfreenect-dev")
+                yield Finding(
+                    "camera", False, "A Kinect lacks its driver.", "sudo apt install libfreenect-dev"
+                )
 
 
 def _fact(file: Path) -> str:

@@ -24,6 +24,7 @@ _ROUNDING: Final = 1.0
 class Create1(Create):
     title = "Create 1"
     defaults = Settings(wheel_diameter=0.078, track=0.258, baud=57600)
+    drop_bits = 0b11100  # the caster has a switch too
     streams = (SHARED_PACKETS, _WITH_ODOMETRY)
 
     def __init__(self, settings: Settings) -> None:

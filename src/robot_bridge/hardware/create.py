@@ -18,7 +18,6 @@ SHARED_PACKETS: Final = tuple(map(Packet, (7, 9, 10, 11, 12, 21, 22, 23, 24, 25,
 
 _CLIFFS: Final = (Packet.CLIFF_LEFT, Packet.CLIFF_FRONT_LEFT, Packet.CLIFF_FRONT_RIGHT, Packet.CLIFF_RIGHT)
 _BUMPERS: Final = 0b00011
-_DROPS: Final = 0b11100
 _MAX_MM_S: Final = 500
 _MODE_CHANGE_S: Final = 0.025
 _HAIL_S: Final = 0.1
@@ -30,6 +29,7 @@ _HALT: Final = oi.drive_direct(0, 0)
 class Create(Driver):
     advice = "Press its power button, and check the cable and the baud rate."
     self_driving = True
+    drop_bits: ClassVar[int] = 0b01100
     streams: ClassVar[tuple[tuple[Packet, ...], ...]]  # every list that is asked for, the usual one first
 
     def __init__(self, settings: Settings) -> None:
@@ -173,7 +173,7 @@ class Create(Driver):
             self._safe_due_at = -math.inf
         seen = {
             Hazard.BUMP: frame[Packet.BUMPS_AND_DROPS] & _BUMPERS,
-            Hazard.WHEEL_DROP: frame[Packet.BUMPS_AND_DROPS] & _DROPS,
+            Hazard.WHEEL_DROP: frame[Packet.BUMPS_AND_DROPS] & self.drop_bits,
             Hazard.CLIFF: any(frame[packet] for packet in _CLIFFS),
             Hazard.CHARGER: frame[Packet.CHARGERS] & 0b11,
             Hazard.SAFE_TRIP: not (self._is_safe() or self.in_cycle or self.now < self._safe_due_at),

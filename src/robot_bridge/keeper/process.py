@@ -18,7 +18,7 @@ from robot_bridge.timing import REFRESH_S
 
 _IDLE_REPORT_S: Final = 0.25
 _LONGEST_SLEEP_S: Final = 0.1
-_REOPEN_S: Final = 0.1
+_REOPEN_S: Final = 0.05
 
 
 class Job(NamedTuple):
@@ -81,13 +81,14 @@ class _Loop:
                 return
 
     def _open(self) -> None:
-        job, driver = self._job, self.keeper.driver
+        job, driver, began_at = self._job, self.keeper.driver, time.monotonic()
         try:
             self.link = open_port(job.port, job.settings.baud)
         except OSError as error:
             self._failure, self._open_at = why_not(job.port, error), time.monotonic() + _REOPEN_S
         else:
             self._failure = f"{job.port}: no {driver.title} answers. {driver.advice}"
+            self._give_up_at += time.monotonic() - began_at  # Bluetooth takes seconds to connect
             self.keeper.lose_link()
 
     def _exchange(self) -> None:

@@ -22,7 +22,7 @@ DISARMED: Final = "Disarmed. Arm the robot to drive it."
 STOPPED: Final = "Stopped."
 PLAYED: Final = "A recording cannot arm a real robot. Use --armed, a button or the arm service."
 
-_BRIDGE_VALID_S: Final = 1.0
+_BRIDGE_VALID_S: Final = 1.5
 _STOP_HOLDS_S: Final = 0.4  # what a gesture may take from its sensor to the recognizer's decision
 _PACE_STEP: Final = 1.4
 _MAX_PACE_STEPS: Final = 3
@@ -128,6 +128,7 @@ class Pilot:
 
     def on_condition(self, condition: Condition, now: float) -> None:
         self._advance(now)
+        self._supervise()  # for the silence that this ends
         tripped = condition.tripped_at != self._condition.tripped_at
         self._condition, self._condition_at = condition, now
         if tripped and self.armed:

@@ -71,7 +71,9 @@ def _bluetooth_port(address: str) -> str:
     if device := bluetooth.bound_device(address):
         return _device(device)
     if not has_bluetooth_sockets():
-        raise InputError(f"{address}: this Python has no Bluetooth. Run `sudo rfcomm bind 0 {address}` first.")
+        raise InputError(
+            f"{address}: this Python has no Bluetooth. Run `sudo rfcomm bind 0 {address}` first."
+        )
     return address
 
 

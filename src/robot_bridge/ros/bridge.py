@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, Final
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -78,14 +77,12 @@ class BridgeNode(StackNode):
             "wait_for_port_s", 0.0, "Seconds that the port may take to appear.", within=(0, 600)
         )
         patience_s = self.setting("answer_s", 5.0, "Seconds for the robot's first answer.", within=(0.5, 600))
-        deadline = time.monotonic() + wait_s
-        while not Path(port).exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
-        found, saved = find_port(robot, port), saved_settings(robot, port)
+        # The keeper tries a port again and again, so one that is yet to appear is left to it.
+        found, saved = port if wait_s else find_port(robot, port), saved_settings(robot, port)
         values = {
             f.name: self.setting(f.name, getattr(saved, f.name), **f.metadata) for f in fields(Settings)
         }
-        return Job(robot, found, Settings(**values), patience_s)
+        return Job(robot, found, Settings(**values), patience_s + wait_s)
 
     def _on_drive(self, message: TwistStamped, info: dict[str, Any]) -> None:
         self._pass_on(topics.speed_of(message), info)

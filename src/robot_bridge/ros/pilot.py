@@ -66,7 +66,9 @@ class PilotNode(StackNode):
         # A clock that has yet to start is not paused: a player starts it once the robot is ready.
         self._clock_moved_at = math.inf
         self._clock_started = False
-        any_step = JumpThreshold(min_forward=Duration(nanoseconds=1), min_backward=None, on_clock_change=False)
+        any_step = JumpThreshold(
+            min_forward=Duration(nanoseconds=1), min_backward=None, on_clock_change=False
+        )
         self._clock_watch = self.get_clock().create_jump_callback(any_step, post_callback=self._on_clock)
 
         kind = TwistStamped if stamped else Twist

@@ -47,7 +47,9 @@ def calibrate(settings: Settings, guide: Guide, move: Mover, *, find_motors: boo
 
     guide.wait("Mark which way the robot faces. It will turn left, about once around.")
     believed = math.degrees(move(settings, Speed(0, _SLOW.turn), math.tau / _SLOW.turn).heading)
-    turned = guide.measure("How many degrees did it turn? (Exactly once around is 360.)", *_plausible(believed))
+    turned = guide.measure(
+        "How many degrees did it turn? (Exactly once around is 360.)", *_plausible(believed)
+    )
     return replace(settings, track=round(settings.track * believed / turned, 5))
 
 
@@ -73,7 +75,11 @@ def _find_motors(settings: Settings, guide: Guide, move: Mover) -> Settings:
             (left, left_back), (right, right_back) = wheels["left"], wheels["right"]
             guide.wait("Put the robot on the floor.")
             return replace(
-                settings, left_motor=left, right_motor=right, left_reversed=left_back, right_reversed=right_back
+                settings,
+                left_motor=left,
+                right_motor=right,
+                left_reversed=left_back,
+                right_reversed=right_back,
             )
     raise InputError("Two wheels did not turn. Check the motors' cables, and start again.")
 

@@ -35,7 +35,9 @@ def search_for_robots() -> Iterator[Finding]:
     devices = sorted(port.device for port in comports() if port.hwid != "n/a" or "rfcomm" in port.device)
     cables = [device for device in devices if any(kind in device for kind in _ROBOT_CABLES)]
     known = bluetooth.known_devices()
-    bricks = [a for a in known if a.startswith(bluetooth.LEGO_PREFIX) and bluetooth.bound_device(a) not in cables]
+    bricks = [
+        a for a in known if a.startswith(bluetooth.LEGO_PREFIX) and bluetooth.bound_device(a) not in cables
+    ]
     ports = [*cables, *usb_bricks(), *bricks]
     for port in ports:
         try:
@@ -43,9 +45,13 @@ def search_for_robots() -> Iterator[Finding]:
         except InputError as error:
             yield Finding("port", False, str(error))
     for other in [*(d for d in devices if d not in cables), *(known[a] for a in known if a not in bricks)]:
-        yield Finding("port", True, f"{other} was not asked.", f"To ask: gesture doctor --port {quote(other)}")
+        yield Finding(
+            "port", True, f"{other} was not asked.", f"To ask: gesture doctor --port {quote(other)}"
+        )
     if not ports:
-        yield Finding("robot", False, "No robot's cable or paired brick was found.", "Plug one in, or pair it.")
+        yield Finding(
+            "robot", False, "No robot's cable or paired brick was found.", "Plug one in, or pair it."
+        )
     if not which("bluetoothctl"):
         yield Finding("bluetooth", False, "BlueZ is not installed.", "For Bluetooth: sudo apt install bluez")
     elif not known:
@@ -75,7 +81,9 @@ def examine(name: str) -> Iterator[Finding]:
         what = f"{name}: firmware {found.firmware[0]}.{found.firmware[1]:02} may lack the colour sensor."
         yield Finding("firmware", False, what, "It drives as it is. For colour, update it to 1.29.")
     if baud and baud != (usual := driver_class(found.robot).defaults.baud):
-        advice = f"Restart the robot, or write `{found.robot}: {{{name}: {{baud: {baud}}}}}` in {settings_path()}."
+        advice = (
+            f"Restart the robot, or write `{found.robot}: {{{name}: {{baud: {baud}}}}}` in {settings_path()}."
+        )
         yield Finding("baud", False, f"{name}: talks at {baud} baud, not its usual {usual}.", advice)
 
 
