@@ -17,7 +17,7 @@ MAX_POINTS: Final = 80  # a line of a take is thinned to about this many
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 448, 10, 250
 _PANEL, _MARGIN = 120, 8
 _VIEWS: Final[Mapping[Sensor, tuple[str, ...]]] = {
-    "skeleton": ("hands, as performed", "from the side"),
+    "skeleton": ("hands, from behind", "from the side"),
     "phone": ("ax over time", "ay", "az"),
 }
 
@@ -51,24 +51,25 @@ def curves(methods: Mapping[str, Figures], figure: str, title: str) -> Element:
 
 def takes(styled: Styled) -> Element:
     """Takes over one another, in the views of the last one's sensors. A dot marks where a path starts."""
-    panels = []
-    for sensor in styled[-1][0].sensors:
-        drawn = [(_lines(take, sensor), style) for take, style in styled if sensor in take.tracks]
-        points = np.vstack(
-            [np.zeros((1, 2)), *(line for views, _ in drawn for view in views for line in view)]
-        )
-        low, high = points.min(axis=0), points.max(axis=0)
-        span = np.maximum(high - low, 1e-9)
-        scale = (_PANEL - 2 * _MARGIN) / (span.max() if sensor == "skeleton" else span) * np.array([1, -1])
-        for index, caption in enumerate(_VIEWS[sensor]):
-            svg = tag("svg", viewBox=f"0 0 {_PANEL} {_PANEL}", role="img", aria_label=caption, class_="take")
-            for views, style in drawn:
-                for line in views[index]:
-                    placed = _PANEL / 2 + (line - (low + high) / 2) * scale
-                    start = tag("circle", cx=f"{placed[0, 0]:.1f}", cy=f"{placed[0, 1]:.1f}", r=2)
-                    svg.append(tag("g", polyline(placed), start, class_=style))
-            panels.append(tag("figure", svg, tag("figcaption", caption)))
-    return tag("div", *panels, class_="panels")
+    return tag("div", *(_panels(styled, sensor) for sensor in styled[-1][0].sensors))
+
+
+def _panels(styled: Styled, sensor: Sensor) -> Element:
+    drawn = [(_lines(take, sensor), style) for take, style in styled if sensor in take.tracks]
+    points = np.vstack([np.zeros((1, 2)), *(line for views, _ in drawn for view in views for line in view)])
+    low, high = points.min(axis=0), points.max(axis=0)
+    span = np.maximum(high - low, 1e-9)
+    scale = (_PANEL - 2 * _MARGIN) / (span.max() if sensor == "skeleton" else span) * np.array([1, -1])
+    panels = tag("div", class_="panels")
+    for index, caption in enumerate(_VIEWS[sensor]):
+        svg = tag("svg", viewBox=f"0 0 {_PANEL} {_PANEL}", role="img", aria_label=caption, class_="take")
+        for views, style in drawn:
+            for line in views[index]:
+                placed = _PANEL / 2 + (line - (low + high) / 2) * scale
+                start = tag("circle", cx=f"{placed[0, 0]:.1f}", cy=f"{placed[0, 1]:.1f}", r=2)
+                svg.append(tag("g", polyline(placed), start, class_=style))
+        panels.append(tag("figure", svg, tag("figcaption", caption)))
+    return panels
 
 
 def _lines(take: Recording, sensor: Sensor) -> list[list[Floats]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from statistics import median
 from typing import Final
 from xml.etree.ElementTree import Element, tostring
 
@@ -124,9 +125,12 @@ def _suspects(evaluation: Evaluation) -> Iterator[Element]:
         verdict = f"Taken for {taken_for}." if taken_for else "Unlike its fellows."
         missed = f" Missed by {missed_by} of {counted(len(evaluation.figures['methods']), 'method')}."
         file = recording.name.removeprefix(f"{evaluation.figures['name']}/")
-        drawing = drawings.takes([*_fellows(corpus, person, gesture, "fellow", number), (recording, "odd")])
+        fellows = _fellows(corpus, person, gesture, "fellow", number)
+        usual = median(take.seconds for take, _ in fellows)
+        lengths = tag("p", f"Lasts {recording.seconds:.1f} s; its fellows {usual:.1f} s.")
+        drawing = drawings.takes([*fellows, (recording, "odd")])
         words = tag("p", verdict, missed if missed_by else None)
-        cards.append(tag("article", tag("h3", gesture), words, drawing, tag("code", file)))
+        cards.append(tag("article", tag("h3", gesture), words, lengths, drawing, tag("code", file)))
     yield from _cards(cards, len(suspects))
 
 
@@ -165,12 +169,19 @@ def _people(figures: Figures) -> Iterator[Element]:
 
 def _confusion(figures: Figures) -> Iterator[Element]:
     yield _note("A row is the gesture that was made, and a column the name that it was given.")
+    columns = tag("div", class_="columns")
     for protocol, title in PROTOCOLS.items():
-        for index, (method, scores) in enumerate(tables.scores_of(figures["methods"], protocol).items()):
-            summary = f"{method}, {title.lower()}: {scores['accuracy']:.1f}%"
-            yield _fold(
-                summary, tables.confusion(figures["gestures"], scores["confusion"]), opened=index == 0
+        folds = [
+            _fold(
+                f"{method}: {scores['accuracy']:.1f}%",
+                tables.confusion(figures["gestures"], scores["confusion"]),
+                opened=index == 0,
             )
+            for index, (method, scores) in enumerate(tables.scores_of(figures["methods"], protocol).items())
+        ]
+        if folds:
+            columns.append(tag("div", tag("h3", title), *folds))
+    yield columns
 
 
 def _grid(grid: Figures | None) -> Iterator[Element]:

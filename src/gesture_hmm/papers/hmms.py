@@ -10,7 +10,7 @@ from gesture_hmm.classifier import State
 from gesture_hmm.hmm.emissions import Mixtures, Symbols, monomials
 from gesture_hmm.hmm.kernel import Chains, final_weights
 from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
-from gesture_hmm.papers.method import PaperMethod, Scorer, cheapest
+from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats
 
@@ -23,7 +23,6 @@ class _LeftToRightHmm(PaperMethod):
     """The second paper's shape, unless a subclass says otherwise."""
 
     SIGNALS: ClassVar = {"phone": plane_acceleration, "skeleton": plane_hand_paths}
-    REACH: ClassVar = {"phone": 0.45, "skeleton": 0.35}
     STATES: ClassVar[int] = 8
     LONGEST_STEP: ClassVar[int] = 2
 
@@ -75,7 +74,11 @@ class _GaussianHmm(_LeftToRightHmm):
 
         def score(signal: Floats) -> tuple[int, Floats]:
             terms = monomials((signal - learnt["centre"]) / learnt["spread"], cls.FULL)
-            return cheapest(_costs(chains, mixtures.log_likelihoods(terms)))
+            emissions = mixtures.log_likelihoods(terms)
+            costs = _costs(chains, emissions)
+            # The papers rank by likelihood, which is also high for a clip that is only part of a gesture.
+            # So the fit that rejection sees asks as well that each state explains some frame.
+            return int(costs.argmin()), costs - emissions.max(axis=2).mean(axis=0)
 
         return score
 
@@ -87,7 +90,7 @@ class FullCovarianceHmm(_GaussianHmm):
     STATES = 5
     LONGEST_STEP = 1
     COMPONENTS = 5
-    REACH: ClassVar = {"skeleton": 0.6, "phone": 0.45}
+    REACH: ClassVar = {"skeleton": 0.7, "phone": 0.45}
 
     @classmethod
     def sized(cls, states: int, components: int) -> type[FullCovarianceHmm]:
@@ -105,10 +108,13 @@ class ContinuousHmm(_GaussianHmm):
     """`chmm`: eight states of two Gaussians, skipping at most one state."""
 
     COMPONENTS = 2
+    REACH: ClassVar = {"phone": 0.5, "skeleton": 0.12}
 
 
 class DiscreteHmm(_LeftToRightHmm):
     """`dhmm`: eight states over the eight words of a k-means++ codebook."""
+
+    REACH: ClassVar = {"phone": 0.45, "skeleton": 0.35}
 
     @classmethod
     def learn(cls, signals: list[list[Floats]], seed: int) -> State:
@@ -135,7 +141,12 @@ class DiscreteHmm(_LeftToRightHmm):
         codebook = learnt["codebook"]
         if len(codebook) != symbols.chances.shape[-1] or len(codebook) > CODEWORDS:
             raise ValueError("the alphabet is not the codebook's")
-        return lambda signal: cheapest(_costs(chains, symbols.log_likelihoods(nearest(signal, codebook))))
+
+        def score(signal: Floats) -> tuple[int, Floats]:
+            costs = _costs(chains, symbols.log_likelihoods(nearest(signal, codebook)))
+            return int(costs.argmin()), costs
+
+        return score
 
 
 def _codebook(frames: Floats, seed: int) -> Floats:

@@ -16,9 +16,9 @@ from gesture_perception.recording import PHONE_COLUMNS, SENSORS, Floats, Lessons
 
 Scorer = Callable[[Floats], tuple[int, Floats]]  # a signal's best gesture, and its cost under each
 
-_STILL = {
-    "skeleton": Track(np.array([0.0, 0.1]), np.zeros((2, len(JOINTS), 3))),
-    "phone": Track(np.array([0.0, 0.1]), np.zeros((2, len(PHONE_COLUMNS)))),
+_PROBES = {
+    "skeleton": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones((len(JOINTS), 3)))),
+    "phone": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones(len(PHONE_COLUMNS)))),
 }
 
 
@@ -26,10 +26,6 @@ class _Part(NamedTuple):
     gestures: list[str]
     score: Scorer
     rulers: Rulers
-
-
-def cheapest(costs: Floats) -> tuple[int, Floats]:
-    return int(costs.argmin()), costs
 
 
 class PaperMethod(ABC):
@@ -60,7 +56,7 @@ class PaperMethod(ABC):
 
     @classmethod
     def fit(cls, lessons: Lessons, seed: int = 0, rejecting: bool = True) -> PaperMethod:
-        """Without `rejecting`, every clip is accepted as in the papers, and training is quicker."""
+        """Without `rejecting`, training is quicker and, as in the papers, only `best` means anything."""
         for name, takes in lessons.takes.items():
             if not any(sensor in take.tracks for take in takes for sensor in cls.SIGNALS):
                 where = f"{takes[0].name}: " if takes and takes[0].name else ""
@@ -109,7 +105,7 @@ class PaperMethod(ABC):
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             method = cls(state)
             for sensor, part in method._parts.items():
-                _, costs = part.score(cls.SIGNALS[sensor](_STILL[sensor]))
+                _, costs = part.score(cls.SIGNALS[sensor](_PROBES[sensor]))
                 table = np.array([costs, *part.rulers])
                 named = [name for name in part.gestures if isinstance(name, str)]
                 if table.shape[1:] != (len(named),) or not np.isfinite(table).all():

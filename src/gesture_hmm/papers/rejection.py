@@ -18,8 +18,8 @@ from gesture_perception.recording import Floats, Track
 
 OWN_TAKES: Final = 8  # of a gesture, at most, set the near end of its ruler
 DECOY_QUANTILE: Final = 0.15  # not the least: a turned or reversed take can be the gesture again
-LEAST_VIGOUR: Final = 0.3  # of the gesture's faintest take; stillness fits many models well
-LEAST_LENGTH: Final = 0.3  # of its shortest take; so does a gesture's first moment
+LEAST_VIGOUR: Final = 0.2  # of the gesture's usual take; stillness fits many models well
+LEAST_LENGTH: Final = 0.25  # likewise; so does a gesture's first moment
 SHARPNESS: Final = 4.0  # of the confidence, in log odds from a perfect fit to the limit
 # Quarter turns in the upright plane, and whether time runs backwards.
 _DISGUISES: Final = ((1, False), (2, False), (3, False), (0, True), (1, True), (2, True), (3, True))
@@ -46,10 +46,10 @@ class Rulers(NamedTuple):
                 costs_of(_disguised(track, *disguise))[gesture]
                 for track, disguise in zip(cycle(some), _DISGUISES)
             ]
-            usual = np.median(own)
-            room = max(reach * (np.quantile(decoys, DECOY_QUANTILE) - usual), 1.1 * (own.max() - usual), 1e-6)
-            faintest, shortest = min(map(vigour, tracks)), min(map(_seconds, tracks))
-            rows.append((usual, usual + room, LEAST_VIGOUR * faintest, LEAST_LENGTH * shortest))
+            usual, high = np.quantile(own, [0.5, 0.75])  # no extremes: one bad take must not open the gate
+            room = max(reach * (np.quantile(decoys, DECOY_QUANTILE) - usual), 2 * (high - usual), 1e-6)
+            vigours, seconds = np.median([(vigour(track), _seconds(track)) for track in tracks], axis=0)
+            rows.append((usual, usual + room, LEAST_VIGOUR * vigours, LEAST_LENGTH * seconds))
         return cls(*np.array(rows).T)
 
     @classmethod

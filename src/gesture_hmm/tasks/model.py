@@ -146,8 +146,8 @@ def _first_spellings(names: Iterable[str]) -> tuple[str, ...]:
 def _check_limits(demonstrations: list[Demonstration]) -> None:
     if not demonstrations:
         raise InputError("there are no tasks to learn")
-    if not all(task.strip() and gestures for task, gestures in demonstrations):
-        raise InputError("a demonstration needs a task's name and at least one gesture")
+    if not all(task.strip() and gestures and all(gestures) for task, gestures in demonstrations):
+        raise InputError("a demonstration needs a named task and at least one gesture, each with a name")
     if len({name_key(task) for task, _ in demonstrations}) > MAX_TASKS:
         raise InputError(f"there are over {MAX_TASKS} tasks, the limit")
     if sum(len(gestures) for _, gestures in demonstrations) > MAX_TAUGHT_GESTURES:
