@@ -117,16 +117,16 @@ def test_docking_is_asked_for_once_and_a_stop_takes_the_robot_back(start):
     assert (rig.robot.mode, rig.pilot.armed) == (Mode.SAFE, True)
 
 
-def test_with_its_link_cut_a_create_drives_on_and_halts_once_it_is_back(start):
-    for seconds in (0.5, 1.0, 1.03, 1.06, 1.09, 3.0):
-        rig = start("start_leaves_wheels_turning", "deaf_after_mode_change").ready()
-        rig.gesture("go")
-        rig.run(1)
-        rig.wire.to_host.cut = rig.wire.to_robot.cut = True
-        rig.run(seconds)
-        assert rig.robot.driven
-        rig.wire.to_host.cut = rig.wire.to_robot.cut = False
-        assert rig.run_until(lambda: not rig.robot.driven) < 0.3
+@pytest.mark.parametrize("seconds", [0.5, 1.0, 1.03, 1.06, 1.09, 3.0])
+def test_with_its_link_cut_a_create_drives_on_and_halts_once_it_is_back(start, seconds):
+    rig = start("start_leaves_wheels_turning", "deaf_after_mode_change").ready()
+    rig.gesture("go")
+    rig.run(1)
+    rig.wire.to_host.cut = rig.wire.to_robot.cut = True
+    rig.run(seconds)
+    assert rig.robot.driven
+    rig.wire.to_host.cut = rig.wire.to_robot.cut = False
+    assert rig.run_until(lambda: not rig.robot.driven) < 0.3
 
 
 def test_a_halt_gets_through_after_a_command_that_was_cut_short(start):

@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -383,3 +384,8 @@ def test_the_offline_pilot_follows_gestures_across_any_gap(fly):
     assert pilot.gesture("ahead", 1.0).action == "drive 1 m"
     assert pilot.gesture("left", 1.7e9).pose.x == pytest.approx(1, abs=0.005)
     assert pilot.finish().heading == pytest.approx(math.pi / 2, abs=0.01)
+
+
+def test_the_manual_has_a_row_for_each_hazard():
+    manual = (Path(__file__).parents[2] / "docs" / "safety.md").read_text(encoding="utf-8")
+    assert [hazard for hazard in Hazard if f"| {hazard.limit.value} | {hazard.advice} |" not in manual] == []

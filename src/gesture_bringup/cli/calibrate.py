@@ -37,7 +37,5 @@ def command(robot: str, port: str) -> None:
     move = partial(move_robot, robot, find_port(robot, port))
     settings = calibrate(saved_settings(robot, port), _Terminal(), move, find_motors=robot == "nxt")
     save_settings(robot, port, settings)
-    click.echo(
-        f"The wheels are {1000 * settings.wheel_diameter:.1f} mm across and {1000 * settings.track:.1f} mm apart. "
-        f"Saved in {settings_path()}."
-    )
+    across, apart = 1000 * settings.wheel_diameter, 1000 * settings.track
+    click.echo(f"The wheels are {across:.1f} mm across and {apart:.1f} mm apart. Saved in {settings_path()}.")

@@ -112,7 +112,7 @@ class Nxt(Driver):
 
     def _greet_and_poll(self) -> Iterator[float]:
         self.halt()
-        # The next request's opcode would start a Create cleaning, so it waits until this is known to be a brick.
+        # Make sure that this is a brick: the next request would set a Create cleaning.
         if not (yield from self._exchange(telegrams.written(Brick.get_battery_level))):
             return
         firmware = yield from self._ask(Brick.get_firmware_version)

@@ -56,6 +56,7 @@ def _values(entry: Entry) -> dict[str, Any]:
         elif field.type is str:
             values[name] = value.word([folded(each) for each in field.metadata["choices"]], "a motor").upper()
         else:
-            number = value.number(*field.metadata["within"], unit=name)
+            low, high = field.metadata["within"]
+            number = value.number(low, high, name)
             values[name] = round(number) if field.type is int else number
     return values

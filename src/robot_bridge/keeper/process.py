@@ -95,7 +95,8 @@ class _Loop:
         keeper, link = self.keeper, self.link
         wake_at = min(keeper.wake_at if link else self._open_at, self._report_due_at())
         sleep_s = max(0.0, min(wake_at - time.monotonic(), _LONGEST_SLEEP_S))
-        readable = select.select([self._node, link] if link else [self._node], [], [], sleep_s)[0]
+        sources: list[Pipes | Link] = [self._node, link] if link else [self._node]
+        readable = select.select(sources, [], [], sleep_s)[0]
         keeper.advance(time.monotonic())
         try:
             if link and link in readable:
