@@ -76,12 +76,15 @@ def _arm_cross(actor: Actor) -> None:
     across = style.habit("cross over", (0.13, 0.18), (0.07, 0.22))
     up = style.habit("cross up", (-0.12, -0.02), (-0.22, 0.12))
     forward = style.habit("cross forward", (0.26, 0.32), (0.16, 0.4))
-    hold_s = style.habit("cross hold", (0.4, 0.6), (0.2, 1.4))
+    hold_s = style.habit("cross hold", (0.25, 0.45), (0.1, 1.3))
     wide = style.habit("cross wide", (0.05, 0.12), (0.0, 0.2))
+    settle = style.habit("cross settle", (0.0, 0.02), (0.0, 0.14))  # the arms overshoot, and sink back
     outer = style.variant("outer arm", (1, -1))
     for hand, side in _hands(actor):
         bow = np.array([side * wide, -0.03, 0.16])
-        actor.reach(hand, (-side * across, up, forward + 0.03 * side * outer), bow=bow)
+        crossed = np.array([-side * across, up, forward + 0.03 * side * outer])
+        actor.reach(hand, crossed + settle * np.array([side * 0.3, 0.7, 1]), haste=1.1, bow=bow)
+        actor.reach(hand, crossed, overlap=0.25)
         hand.wait(hold_s)
         actor.reach(hand, hand.home, haste=0.95, bow=bow * (0.7, 1, 1))
 

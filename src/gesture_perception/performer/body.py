@@ -35,7 +35,12 @@ def joints_in_room(actor: Actor, t: Floats) -> Floats:
     hands = {actor.side: actor.lead.sample(t), -actor.side: actor.other.sample(t)}
     joints = np.zeros((len(t), len(JOINTS), 3))
     back = style.trait("back", (0.38, 0.43), (0.35, 0.5))
-    joints[:, :4] = (0, -back, 0), (0, -0.84 * back, -0.03), (0, 0, 0), (0, 0.19, 0.02)
+    joints[:, :4] = (
+        (0, -back, 0),
+        (0, -0.84 * back, -0.03),
+        (0, 0, 0),
+        (0, style.trait("neck", (0.18, 0.2), (0.18, 0.25)), 0.02),
+    )
     for side, name in ((1, "right"), (-1, "left")):
         hand = hands[side] + 0.004 * style.wander(t, 0.5, 3)
         hand[:, 2] -= 0.14 * side * step

@@ -58,9 +58,13 @@ class Performer:
     def take(self, gesture: str, sensor: Sensing) -> Recording:
         """One gesture, with a moment of stillness at each end."""
         actor = self._actor(sensor)
-        actor.sync(self._style.rng.uniform(0.2, 0.4))
+        before, after = self._style.rng.uniform(0.2, 0.4, 2)
+        if sensor == "phone" and self._style.variant("cuts with the button", (False, False, True)):
+            actor.taps.append(0.04)
+            before, after = 0, self._style.rng.uniform(-0.15, 0)  # thumbs let go before the hand has stopped
+        actor.sync(before)
         self._make(actor, gesture, sensor)
-        return self._record(actor, sensor, actor.sync(self._style.rng.uniform(0.2, 0.4)), gesture)
+        return self._record(actor, sensor, actor.sync() + after, gesture)
 
     def stream(
         self, gestures: Iterable[str], sensor: Sensing, pause_s: float = 1.0

@@ -11,7 +11,7 @@ from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
 def _draw(actor: Actor, shape: str) -> None:
     style, hand = actor.style, actor.lead
     axes = canvas_axes(actor, style.habit("phone figure size", (0.12, 0.16), (0.1, 0.28)))
-    haste = style.habit("phone haste", (1.1, 1.3), (0.9, 1.5))
+    haste = style.habit("phone haste", (1.1, 1.3), (0.75, 1.45))
     hand.wait(0.25)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
     SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
     if style.variant("comes back", (True, False)) and hand.is_away:
