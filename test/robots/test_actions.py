@@ -43,6 +43,7 @@ def test_an_action_means_what_it_says(tmp_path, text, steps):
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("  ", "\t"),
+        CLEAN.replace("  ", "\t", 1),
         CLEAN.replace(".", ",").replace("5, ", "5; "),
         CLEAN.replace(".", ","),
         "My robot's actions\n\n" + CLEAN.replace("\n", "  \n\n"),
@@ -70,6 +71,7 @@ def test_files_as_people_save_them_give_the_same_actions(file, text):
         ("gestures:\n  push: {driev: 1}", "Did you mean 'drive'?"),
         ("gestures:\n  push: stpo", "Did you mean 'stop'?"),
         ("gestures:\n  push: stop\n  Push: arm", "line 3: 'push' is given twice"),
+        ("gestures:\n  push: drive 0.5", "as a name and a value"),
         ("gestures:\n  push:", "the action is missing"),
         ("gestures:\n  push: {drive: 500}", "from -10 to 10 (metres)"),
         ("gestures:\n  push: {drive: .nan}", "bare number"),

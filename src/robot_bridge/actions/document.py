@@ -19,6 +19,7 @@ MAX_DEPTH: Final = 8
 
 _REMARKS: Final = ("title", "name", "description", "note", "notes", "comment")
 _TITLE: Final = re.compile(r"\A[^:{]*\n(?=[^:\n]*:)")  # the lines above the first key
+_INDENT: Final = re.compile(r"^ {1,8}(?=\w)", re.MULTILINE)
 _BRACES: Final = re.compile(r"\{[^{}\n]*\}")
 _DECIMAL_COMMA: Final = re.compile(r"((?:^|: +)[-+]?(?:0(?=,)|\d+(?!\d|,\d{3}\b))),(?=\d)")  # but not `1,080`
 
@@ -101,7 +102,8 @@ def read_document(path: Path) -> Entry:
 
 
 def parse_document(text: str, source: str) -> Entry:
-    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ").replace("\N{MINUS SIGN}", "-")
+    indent = min(map(len, _INDENT.findall(text)), default=2)
+    text = text.expandtabs(indent).replace("\N{NO-BREAK SPACE}", " ").replace("\N{MINUS SIGN}", "-")
     text = _TITLE.sub(lambda title: "\n" * title[0].count("\n"), text)
     # In braces, YAML would end a value at its decimal comma.
     text = _BRACES.sub(lambda braces: _DECIMAL_COMMA.sub(r"\1.", braces[0]).replace(";", ","), text)

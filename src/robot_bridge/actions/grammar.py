@@ -40,7 +40,9 @@ def action_of(entry: Entry, *, may_self_drive: bool) -> Action:
         if member.is_mapping:
             steps.append(_step_of(member))
             continue
-        word = member.word((*_CONTROLS, *CYCLES), "an action without a value, unlike `{drive: 0.5}`")
+        if member.text().casefold().startswith(tuple(_KEYS)):
+            raise member.fault(f"write '{member.text()[:40]}' as a name and a value, like `{{drive: 0.5}}`.")
+        word = member.word((*_CONTROLS, *CYCLES), "an action")
         if word in CYCLES:
             if not may_self_drive:
                 raise member.fault(
@@ -60,7 +62,7 @@ def _step_of(entry: Entry) -> tuple[Step, str]:
     if not any(fields.keys() <= form for form in _FORMS):
         raise entry.fault(f"{' and '.join(fields)} cannot be one step. For a sequence, write a list.")
     if fields.keys() <= {"radius", "seconds"} or fields.keys() == {"arc"}:
-        raise entry.fault("this step is incomplete, unlike `{arc: 90, radius: 0.3}` or `{tone: 440}`.")
+        raise entry.fault("this step is incomplete. Whole ones are `{arc: 90, radius: 0.3}` and `{tone: 440}`.")
     if "cruise" in fields:
         direction = fields["cruise"].word(_DIRECTIONS, "a direction")
         return Cruise(_DIRECTIONS[direction]), f"cruise {direction}"
