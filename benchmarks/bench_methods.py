@@ -51,9 +51,8 @@ def main():
     )
 
     people = {"one": synthetic_lessons("phone", takes=3)}
-    print(
-        f"| `evaluate`, all methods, 9 gestures of 3 takes | {seconds(lambda: evaluate(people, jobs=1)):.1f} s | | | | |"
-    )
+    whole = seconds(lambda: evaluate(people, jobs=1))
+    print(f"| `evaluate`, all methods, 9 gestures of 3 takes | {whole:.1f} s | | | | |")
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ def test_counts_matter_and_a_pattern_may_run_longer_than_shown():
 
 def test_a_finished_task_beats_one_that_it_begins():
     model = model_of(whole="abc", longer="abcde")
-    assert [model.classify(list(seen)).task for seen in ("abc", "abcd")] == ["whole", "longer"]
+    assert [model.classify(list(seen)).best for seen in ("abc", "abcd")] == ["whole", "longer"]
 
 
 def test_the_next_gesture_is_foretold_until_the_task_ends():
@@ -144,9 +144,9 @@ def test_a_users_table_adds_to_a_saved_model(tmp_path):
     model, table = load_tasks(tmp_path / "drills.model"), tmp_path / "tasks.csv"
     assert model.classify(list("abd")) == DRILLS.classify(list("abd"))
     assert add_tasks(model, table) is model
-    append_demonstration(table, "greeting", ["Big wave", "clap", "Big wave"])
+    append_demonstration(table, "greeting", ["Big wave", "clap, twice", "Big wave"])
     more = add_tasks(model, table)
-    assert more.classify(["Big wave", "clap", "big wave"]).task == "greeting"
+    assert more.classify(["Big wave", "clap, twice", "big wave"]).task == "greeting"
     assert more.classify(list("abcde")).task == "forth"
 
 

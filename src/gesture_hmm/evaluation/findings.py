@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gesture_hmm.coaching import Advice, coach
@@ -12,7 +13,8 @@ from gesture_hmm.evaluation.figures import Figures, accuracy
 from gesture_hmm.evaluation.trials import Answer
 
 
-class Coaching(NamedTuple):
+@dataclass(frozen=True)
+class Coaching:
     """The advice that this person would get while teaching."""
 
     person: str

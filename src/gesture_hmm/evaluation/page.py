@@ -90,8 +90,8 @@ def _methods(figures: Figures) -> Iterator[Element]:
         yield _note(tag("b", method), f" was left out. {refusal}")
     for method, own in figures["methods"].items():
         if unjudged := max(own[protocol]["unjudged"] for protocol in PROTOCOLS if own[protocol]):
-            lacking = f" could not judge {counted(unjudged, 'take')} for want of the right sensor; they count as wrong."
-            yield _note(tag("b", method), lacking)
+            lacking = f"{counted(unjudged, 'take')} for want of the right sensor"
+            yield _note(tag("b", method), f" could not judge {lacking}; they count as wrong.")
     if copies := figures["copies"]:
         lines = [tag("li", f"{copy['file']} is the same as {copy['same_as']}") for copy in copies]
         yield _fold(f"Left out: {counted(len(copies), 'copy', 'copies')} of other takes", tag("ul", *lines))

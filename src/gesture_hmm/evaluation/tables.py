@@ -79,10 +79,10 @@ def grid(figures: Figures, method: str) -> Element:
     """Both methods share one scale of colour."""
     values = [value for rows in figures["accuracy"].values() for row in rows for value in row]
     lowest, span = min(values), max(values) - min(values) or 1
-    rows = (
+    rows: list[list[Child]] = [
         [f"{states} states", *(_shaded(f"{value:.1f}", (value - lowest) / span, "right") for value in row)]
         for states, row in zip(figures["states"], figures["accuracy"][method], strict=True)
-    )
+    ]
     return table(["Gaussians", *map(str, figures["mixtures"])], rows)
 
 

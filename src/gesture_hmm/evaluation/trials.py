@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Final, NamedTuple
@@ -27,7 +28,8 @@ class Answer(NamedTuple):
     accepted: bool
 
 
-class Trial(NamedTuple):
+@dataclass(frozen=True)
+class Trial:
     method: str
     split: Split
     seed: int
@@ -59,7 +61,8 @@ class Costs(NamedTuple):
     model_bytes: int
 
 
-class Costing(NamedTuple):
+@dataclass(frozen=True)
+class Costing:
     """Train on every take as `gesture train` does. CPU time, since other trials run alongside."""
 
     method: str

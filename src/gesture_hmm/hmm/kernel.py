@@ -38,7 +38,7 @@ class Links(NamedTuple):
     def into_columns(cls, transitions: Floats) -> Links:
         allowed = transitions.any(axis=0)
         states = np.argsort(~allowed, axis=0, kind="stable")[: max(1, allowed.sum(axis=0).max())]
-        weights = transitions.transpose(1, 2, 0)[states, np.arange(len(allowed))]
+        weights = transitions.transpose(1, 2, 0)[states, np.arange(transitions.shape[2])]
         return cls(states, log(weights))
 
 

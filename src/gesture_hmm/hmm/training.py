@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple, TypeVar
 import numpy as np
 
 from gesture_hmm.hmm.emissions import Mixtures, Symbols, monomials
-from gesture_hmm.hmm.kernel import Chains, Lanes, posteriors
+from gesture_hmm.hmm.kernel import Chains, Indices, Lanes, posteriors
 from gesture_perception.recording import Floats
 
 MAX_ROUNDS: Final = 50
@@ -47,7 +47,7 @@ def first_mixtures(
     return Mixtures.estimate(shares, terms, frames.shape[1], full), Sequences(terms, lengths)
 
 
-def nearest(frames: Floats, centres: Floats) -> Any:
+def nearest(frames: Floats, centres: Floats) -> Indices:
     return ((centres**2).sum(axis=1) - 2 * frames @ centres.T).argmin(axis=1)
 
 
@@ -66,7 +66,7 @@ def baum_welch(
     rising, lanes = np.arange(len(chains)), _lanes(data)
     for _ in range(rounds):
         steps: list[tuple[Floats, Callable[[Floats], Emitter]]] = [
-            trained[hmm].expect(data[hmm].observed) for hmm in rising
+            trained[hmm].expect(data[hmm].observed) for hmm in rising.tolist()
         ]
         emissions = np.concatenate([emitted for emitted, _ in steps], axis=1)
         found = posteriors(Chains(chains.start[rising], transitions[rising]), lanes, emissions)

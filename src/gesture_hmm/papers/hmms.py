@@ -10,13 +10,12 @@ from gesture_hmm.classifier import State
 from gesture_hmm.hmm.emissions import Mixtures, Symbols, monomials
 from gesture_hmm.hmm.kernel import Chains, final_weights
 from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
-from gesture_hmm.papers.method import PaperMethod, Scorer
+from gesture_hmm.papers.method import MAX_PARTS, PaperMethod, Scorer
 from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats
 
 CODEWORDS: Final = 8
 CODEBOOK_TRIES: Final = 5
-MAX_GAUSSIANS: Final = 50_000  # in a model: 1,000 gestures of the largest size that the papers try
 
 
 class _LeftToRightHmm(PaperMethod):
@@ -67,7 +66,7 @@ class _GaussianHmm(_LeftToRightHmm):
 
     @classmethod
     def scorer(cls, learnt: State) -> Scorer:
-        if learnt["weights"].size > MAX_GAUSSIANS:
+        if learnt["weights"].size > MAX_PARTS:
             raise ValueError("too many Gaussians")
         chains = Chains(learnt["start"], learnt["transitions"])
         mixtures = Mixtures(learnt["weights"], learnt["means"], learnt["covariances"], cls.FULL)
@@ -141,6 +140,8 @@ class DiscreteHmm(_LeftToRightHmm):
         codebook = learnt["codebook"]
         if len(codebook) != symbols.chances.shape[-1] or len(codebook) > CODEWORDS:
             raise ValueError("the alphabet is not the codebook's")
+        if symbols.chances[..., 0].size > MAX_PARTS:
+            raise ValueError("too many states")
 
         def score(signal: Floats) -> tuple[int, Floats]:
             costs = _costs(chains, symbols.log_likelihoods(nearest(signal, codebook)))

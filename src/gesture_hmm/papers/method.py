@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,10 @@ from gesture_perception.recording import PHONE_COLUMNS, SENSORS, Floats, Lessons
 
 Scorer = Callable[[Floats], tuple[int, Floats]]  # a signal's best gesture, and its cost under each
 
-_PROBES = {
+# Above what the largest gesture folder gives. They bound the memory that a stranger's model file can ask for.
+MAX_NUMBERS: Final = 6_000_000
+MAX_PARTS: Final = 20_000  # Gaussians or states, each of which is set against every frame
+_PROBES: Final = {
     "skeleton": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones((len(JOINTS), 3)))),
     "phone": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones(len(PHONE_COLUMNS)))),
 }
@@ -26,6 +29,14 @@ class _Part(NamedTuple):
     gestures: list[str]
     score: Scorer
     rulers: Rulers
+
+
+def _numbers_in(value: object) -> int:
+    if isinstance(value, dict):
+        return _numbers_in(list(value.values()))
+    if isinstance(value, list):
+        return sum(map(_numbers_in, value))
+    return value.size if isinstance(value, np.ndarray) else 1
 
 
 class PaperMethod(ABC):
@@ -102,6 +113,8 @@ class PaperMethod(ABC):
     @classmethod
     def from_state(cls, state: State) -> PaperMethod:
         """Tries each part once, so that a damaged file fails as it is loaded and not while driving."""
+        if _numbers_in(state) > MAX_NUMBERS:
+            raise ValueError("no folder gives a model of that size")
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             method = cls(state)
             for sensor, part in method._parts.items():

@@ -9,8 +9,8 @@ import numpy as np
 
 from gesture_hmm.classifier import State
 from gesture_hmm.papers.dtw import References, warping_path
-from gesture_hmm.papers.method import PaperMethod, Scorer
-from gesture_hmm.papers.signals import MAX_FRAMES, plane_acceleration, plane_hand_paths
+from gesture_hmm.papers.method import MAX_NUMBERS, PaperMethod, Scorer
+from gesture_hmm.papers.signals import plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats
 
 
@@ -28,8 +28,9 @@ class _TemplateDtw(PaperMethod):
 
     @classmethod
     def scorer(cls, learnt: State) -> Scorer:
-        if not all(0 < len(template) <= MAX_FRAMES for template in learnt["templates"]):
-            raise ValueError("no take gives a template of that length")
+        lengths, widths = zip(*(template.shape for template in learnt["templates"]), strict=True)
+        if min(lengths) < 1 or len(lengths) * max(lengths) * max(widths) > MAX_NUMBERS:
+            raise ValueError("no takes give templates of those sizes")
         templates = References(learnt["templates"])
 
         def score(signal: Floats) -> tuple[int, Floats]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from gesture_hmm.model_file import read_state, write_state
-from gesture_hmm.tasks.model import Demonstration, TaskModel
+from gesture_hmm.tasks.model import Demonstration, TaskModel, as_word
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
 from gesture_perception.files.tables import key_of, read_table
@@ -61,7 +61,7 @@ def read_sequences(table: Path) -> list[list[str]]:
 
 def append_demonstration(table_path: Path, task: str, gestures: Sequence[str]) -> None:
     """Add a row in the table's own layout, or start the table. It is left alone unless it stays readable."""
-    shown = Demonstration(" ".join(task.split()), ["_".join(name.split()) for name in gestures])
+    shown = Demonstration(" ".join(task.split()), [as_word(name) for name in gestures])
     text, header, delimiter, earlier = ",".join(COLUMNS), list(COLUMNS), ",", []
     if table_path.exists() and table_path.stat().st_size:
         table = read_table(table_path, COLUMNS)
@@ -69,7 +69,6 @@ def append_demonstration(table_path: Path, task: str, gestures: Sequence[str]) -
         earlier = read_demonstrations(table_path)
     _model(table_path, [*earlier, shown])
     cells = {"task": shown.task, "gestures": " ".join(shown.gestures)}
-    _gestures_in(table_path, text.count("\n") + 1, cells["gestures"])
 
     row = io.StringIO()
     writer = csv.writer(row, delimiter=delimiter, lineterminator="\n")

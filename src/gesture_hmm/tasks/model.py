@@ -20,7 +20,7 @@ MAX_TAUGHT_GESTURES: Final = 500_000  # in all demonstrations together
 NONE_PRIOR: Final = 0.5
 NONE_ENDS: Final = 0.4  # after a gesture that belongs to no task, the chance that something new begins
 UNFINISHED: Final = 0.5  # how much less a task counts if it would have to go on
-NAMED_ABOVE: Final = 0.6  # the share at which a task is named
+NAMED_ABOVE: Final = 0.75  # the share at which a task is named; naming one may start its tool
 FEWEST_SYMBOLS: Final = 10  # people make more gestures than a small table names
 
 
@@ -42,8 +42,13 @@ class Belief(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
-    """What names are matched by. A table cannot hold a space within a gesture, so `_` stands for one."""
-    return "_".join(unicodedata.normalize("NFC", name).casefold().split())
+    """What names are matched by."""
+    return as_word(unicodedata.normalize("NFKC", name).casefold().rstrip("."))
+
+
+def as_word(name: str) -> str:
+    """A table cannot hold a separator within a gesture's name, so `_` stands for one."""
+    return "_".join(name.replace(",", " ").replace(";", " ").split())
 
 
 class TaskModel:
