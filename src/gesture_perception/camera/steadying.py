@@ -1,57 +1,73 @@
 """Take the jitter and the camera's tilt out of one person's skeletons."""
 
 import math
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
-from gesture_perception.camera.body import Person, Skeleton
+from gesture_perception.camera.body import PAIRS, Person, Skeleton
+from gesture_perception.joints import JOINTS
 from gesture_perception.recording import Floats
 
-_APPEARS_FROM: Final = 0.75  # confidence; the network half believes in a hand that has left the picture
-_JITTER_M: Final = np.array([0.012, 0.012, 0.03])
-_JOINTS_SETTLE_S: Final = 0.15
-_DISTANCE_JITTER: Final = 0.2  # as a share, when it is judged from the body's size
-_DISTANCE_SETTLES_S: Final = 1.5
+
+class _Smoother(NamedTuple):
+    """Averages changes as small as `jitter`, and follows larger ones at once.
+
+    Its result is never more than half the jitter from the newest value, however fast that moves.
+    """
+
+    jitter: Floats | float
+    settles_s: Floats | float
+
+    def step(self, old: Floats, new: Floats, seconds: float) -> Floats:
+        change = new - old
+        behind = change * np.exp(-seconds / self.settles_s) / (1 + (change / self.jitter) ** 2)
+        return new - np.where(np.isnan(behind), 0, behind)
+
+
+def _by_joint(across: float, arms_deep: float, others_deep: float) -> Floats:
+    values = np.tile([across, across, others_deep], (len(JOINTS), 1))
+    values[[*PAIRS["elbow"], *PAIRS["wrist"], *PAIRS["hand"]], 2] = arms_deep
+    return values
+
+
+_MEASURED: Final = _Smoother(np.array([0.012, 0.012, 0.03]), 0.15)
+# A depth that is judged from a picture wavers, and that of the trunk and legs sways with the arms.
+_JUDGED: Final = _Smoother(_by_joint(0.012, 0.08, 0.25), _by_joint(0.15, 0.25, 2.0))
+_JUDGED_LOG_DISTANCE: Final = _Smoother(0.25, 5.0)
 _UPRIGHT_SETTLES_S: Final = 10.0  # long enough for a bow or a lean to remain one
+_APPEARS_FROM: Final = 0.75  # confidence; the network half believes in a hand that has left the picture
 
 
 class Steadier:
     def __init__(self) -> None:
         self._t = -math.inf
-        self._joints = Skeleton.unseen().joints
+        self._limbs = Skeleton.unseen().joints  # from between the shoulders
+        self._place = np.full(3, np.nan)
         self._log_distance = np.array(np.nan)
         self._up = np.zeros(3)
 
     def steady(self, t: float, person: Person) -> Skeleton:
         step_s, self._t = abs(t - self._t), t
         (joints, confidence), place = person.skeleton, person.place
-        flickers = np.isnan(self._joints[:, 0]) & (confidence < _APPEARS_FROM) & math.isfinite(step_s)
-        joints, confidence = np.where(flickers[:, None], np.nan, joints), np.where(flickers, 0, confidence)
+        flickers = np.isnan(self._limbs[:, 0]) & (confidence < _APPEARS_FROM) & math.isfinite(step_s)
+        limbs, confidence = (
+            np.where(flickers[:, None], np.nan, joints - place),
+            np.where(flickers, 0, confidence),
+        )
         if not person.ranged:
             judged = np.log(person.distance)
-            self._log_distance = smoothed(
-                self._log_distance, judged, _DISTANCE_JITTER, step_s / _DISTANCE_SETTLES_S
-            )
+            self._log_distance = _JUDGED_LOG_DISTANCE.step(self._log_distance, judged, step_s)
             scale = np.exp(self._log_distance - judged)
-            joints, place = joints * scale, place * scale
-        self._joints = smoothed(self._joints, joints, _JITTER_M, step_s / _JOINTS_SETTLE_S)
+            limbs, place = limbs * scale, place * scale
+
+        self._limbs = (_MEASURED if person.ranged else _JUDGED).step(self._limbs, limbs, step_s)
+        self._place = _MEASURED.step(self._place, place, step_s)
 
         self._up *= math.exp(-step_s / _UPRIGHT_SETTLES_S)
         if (length := np.linalg.norm(person.up)) > 0:
             self._up += person.up / length
-        return Skeleton(place + (self._joints - place) @ _levelling(self._up).T, confidence)
-
-
-def smoothed(old: Floats, new: Floats, jitter: Floats | float, settled: float) -> Floats:
-    """Average changes as small as `jitter`, and follow larger ones at once.
-
-    The result is never more than half the jitter from `new`, however fast that moves. `settled` is the
-    time since `old`, in time constants.
-    """
-    change = new - old
-    behind = change * math.exp(-settled) / (1 + (change / jitter) ** 2)
-    return new - np.nan_to_num(behind)
+        return Skeleton(self._place + self._limbs @ _levelling(self._up).T, confidence)
 
 
 def _levelling(up: Floats) -> Floats:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gesture_perception.camera.extraction import camera_extra, is_named_mirrored
 from gesture_perception.camera.operator import Operator
+from gesture_perception.feed import USUAL_SILENCE_S
 from gesture_perception.messages import MAX_SILENCE_S
 from gesture_perception.ros.audience import Audience
 from gesture_perception.ros.camera.output import Output
@@ -20,7 +21,10 @@ class SkeletonNode(StackNode):
         source = self.setting("source", "0", about)
         mirrored = self.setting("mirrored", False, "The source shows a mirror image.")
         silence_s = self.setting(
-            "max_silence_s", 0.5, "How long the operator may go unseen.", within=(0.05, MAX_SILENCE_S)
+            "max_silence_s",
+            USUAL_SILENCE_S,
+            "How long the operator may go unseen; at least 3 frames.",
+            within=(0.05, MAX_SILENCE_S),
         )
         operator = Operator(mirrored=mirrored or is_named_mirrored(Path(source)))
         self._output = Output(self, operator, silence_s)

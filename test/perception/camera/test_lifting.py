@@ -32,6 +32,7 @@ CHAIN = ["hand", "wrist", "elbow", "shoulder", "hip", "knee", "ankle", "foot"]
 COLOUR = np.zeros((480, 640, 3), np.uint8)
 BODY = body((0.1, 0.4, 2.6), RIGHT_HAND_OUT)
 TRUTH = person(BODY).skeleton.joints
+ARMS = [5, 6, 7, 9, 10, 11]
 HAND = JOINT_INDEX["hand_right"]
 
 
@@ -70,6 +71,12 @@ def lifted(pose, metres):
     return lift(pose, Frame(0.0, COLOUR, LENS, Depth(metres, 1.0))).skeleton.joints
 
 
+def assert_judged_well(joints, truth):
+    """The network's slant of an arm is doubted, even here where it is exact."""
+    assert np.nanmax(abs(joints - truth)[ARMS]) < 0.1
+    assert np.nanmax(np.delete(abs(joints - truth), ARMS, axis=0)) < 0.02
+
+
 def errors(joints):
     return np.linalg.norm(joints - TRUTH, axis=1)
 
@@ -101,7 +108,7 @@ def test_scattered_holes_and_speckle_change_little(no_reading):
 def test_a_hand_that_has_no_readings_does_not_fall_on_the_wall():
     image = depth_image(BODY)
     image[image < 2.36] = 0
-    assert errors(lifted(pose_of(BODY), image))[HAND] < 0.04
+    assert errors(lifted(pose_of(BODY), image))[HAND] < 0.08
 
 
 def test_a_hand_in_front_of_a_shoulder_leaves_the_shoulder_where_it_is():
@@ -111,7 +118,7 @@ def test_a_hand_in_front_of_a_shoulder_leaves_the_shoulder_where_it_is():
 
 
 def test_beyond_the_depth_cameras_range_the_body_gives_the_scale():
-    assert errors(lifted(pose_of(BODY), np.zeros((480, 640)))).max() < 0.02
+    assert_judged_well(lifted(pose_of(BODY), np.zeros((480, 640))), TRUTH)
 
 
 @pytest.mark.parametrize("place", [(0.1, 0.4, 2.6), (-1.2, 0.6, 3.5), (0.05, 0.05, 0.9)])
@@ -119,7 +126,7 @@ def test_without_depth_the_body_gives_the_scale(place):
     parts = body(place)
     found = lift(pose_of(parts), Frame(0.0, COLOUR, LENS))
     assert not found.ranged
-    assert np.nanmax(abs(found.skeleton.joints - person(parts).skeleton.joints)) < 0.02
+    assert_judged_well(found.skeleton.joints, person(parts).skeleton.joints)
 
 
 def test_what_is_below_the_picture_is_missing():
@@ -150,3 +157,11 @@ def test_bare_arms_across_the_chest_leave_the_clothes_the_same():
     crossed = body(place) | {"hand": place + np.array([[0.12, -0.05, -0.1], [-0.12, -0.05, -0.1]])}
     assert likeness(look(body(place), (20, 30, 90)), look(crossed, (20, 30, 90))) > 0.97
     assert likeness(look(body(place), (20, 30, 90)), look(body(place), (90, 90, 90))) < 0.3
+
+
+def test_without_depth_the_arms_lengths_correct_a_shallow_relief():
+    pose = pose_of(BODY, relief=0.5)
+    estimated = pose.shape[at.INDEX_FINGERS[1], 2] - pose.shape[at.SHOULDERS[1], 2]
+    joints = lift(pose, Frame(0.0, COLOUR, LENS)).skeleton.joints
+    true, found = (j[HAND, 2] - j[JOINT_INDEX["shoulder_right"], 2] for j in (TRUTH, joints))
+    assert abs(found - true) < abs(estimated - true) - 0.03

@@ -235,6 +235,7 @@ def test_azure_bodies_keep_their_operator_until_the_pilot_disarms(ros):
     wait_until(lambda: show({7: second}, armed=False)[NECK, 0] == pytest.approx(1.2), "the handover")
     wait_until(lambda: probe.notices[-1].operator == 1, "its notice")
 
+    assert probe.notices[0].max_silence_s == 0.2
     tracker.publish(MarkerArray())
     wait_until(lambda: np.isnan(skeleton_of(probe.clouds[-1])).all(), "an empty room")
 
@@ -262,3 +263,16 @@ def test_a_video_of_a_swipe_turns_the_simulated_robot(ros, tmp_path):
     assert [line["gesture"] for line in lines if "fired" in line] == ["swipe_left"]
     turn = odometry[-1].pose.pose.orientation
     assert np.degrees(2 * np.arctan2(turn.z, turn.w)) == pytest.approx(90, abs=10)
+
+
+def test_a_slow_source_is_allowed_a_longer_silence(ros):
+    probe = Probe(ros)
+    ros.start(NODE, source="azure")
+    tracker = ros.publisher(MarkerArray, "body_tracking_data")
+
+    def is_allowed():
+        tracker.publish(markers(time.time(), {1: body()}))
+        time.sleep(0.2)
+        return probe.notices and probe.notices[-1].max_silence_s >= 0.6
+
+    wait_until(is_allowed, "a notice of three frames' silence")

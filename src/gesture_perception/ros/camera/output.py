@@ -2,6 +2,8 @@
 
 import time
 from collections import deque
+from itertools import pairwise
+from statistics import median
 from typing import Final
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -15,6 +17,7 @@ from gesture_perception.ros.sensors import Source
 
 _REPLAYED_FROM_S: Final = 5.0  # a stamp this far from the wall clock comes from a bag or a simulator
 _RATE_OVER_FRAMES: Final = 60
+_LONGEST_SILENCE_S: Final = 1.0
 
 
 class Output:
@@ -24,7 +27,8 @@ class Output:
         self.is_file = False
         self.doubt = ""  # for diagnostics, while skeletons still come
         self._node = node
-        self._notice: tuple[SourceState, int, bool] = ("streaming", 0, False)
+        self._least_silence_s = max_silence_s
+        self._notice: tuple[SourceState, int, bool, float] = ("streaming", 0, False, max_silence_s)
         self._why_gone, self._seen, self._delay_s = "", False, 0.0
         self._sent_s: deque[float] = deque(maxlen=_RATE_OVER_FRAMES)
         node.listen(DiagnosticArray, "pilot/state", self._on_pilot)
@@ -50,7 +54,7 @@ class Output:
         self._announce("ended", live=False)
 
     def health(self) -> Health:
-        state, _, live = self._notice
+        state, _, live, _ = self._notice
         if self._is_silent():
             silence = "" if state == "ended" else "No frames are coming."
             return Health(self._why_gone or self.doubt or silence, {"rate_hz": 0.0, "operator_seen": False})
@@ -68,9 +72,15 @@ class Output:
         return not self._sent_s or time.monotonic() - self._sent_s[-1] > SILENT_AFTER_S
 
     def _announce(self, state: SourceState, *, live: bool) -> None:
-        if (notice := (state, self.operator.number, live)) != self._notice:
+        number, silence_s = self.operator.number, self._allowed_silence_s()
+        if (notice := (state, number, live, silence_s)) != self._notice:
             self._notice = notice
-            self.source.announce(state, operator=self.operator.number, live=live)
+            self.source.announce(state, operator=number, live=live, max_silence_s=silence_s)
+
+    def _allowed_silence_s(self) -> float:
+        """A slow camera or computer may miss two frames. Rounded, so that the notice seldom changes."""
+        periods = [later - earlier for earlier, later in pairwise(self._sent_s)] or [0.0]
+        return max(self._least_silence_s, min(round(3 * median(periods), 1), _LONGEST_SILENCE_S))
 
     def _on_pilot(self, message: DiagnosticArray) -> None:
         self.operator.armed = dict(rows_of(message)).get("pilot", {}).get("armed") == "true"
