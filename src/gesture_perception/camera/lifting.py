@@ -10,7 +10,7 @@ from gesture_perception.camera.frames import Frame
 from gesture_perception.camera.landmarks import Pose
 from gesture_perception.camera.relief import judged_depths
 
-_LANDMARKS_OF: Final = {  # a joint is the mean of these
+LANDMARKS_OF: Final = {  # a joint is the mean of these
     "shoulder": [at.SHOULDERS],
     "elbow": [at.ELBOWS],
     "wrist": [at.WRISTS],
@@ -29,7 +29,7 @@ def lift(pose: Pose, frame: Frame) -> Person:
     points = rays * (judged if measured is None else measured)[:, None] * OPTICAL_TO_CAMERA
     pairs = {
         part: (points[marks].mean(axis=0), pose.visibility[marks].mean(axis=0))
-        for part, marks in _LANDMARKS_OF.items()
+        for part, marks in LANDMARKS_OF.items()
     }
     head = points[at.EARS].mean(axis=0), float(pose.visibility[at.EARS].mean())
     return person_from(head, pairs, ranged=measured is not None, look=look_of(pose, frame.colour))

@@ -11,23 +11,13 @@ from gesture_perception.camera import landmarks as at
 from gesture_perception.camera.clothes import likeness
 from gesture_perception.camera.frames import Depth, Frame
 from gesture_perception.camera.landmarks import Pose
-from gesture_perception.camera.lifting import lift
+from gesture_perception.camera.lifting import LANDMARKS_OF, lift
 from gesture_perception.camera.operator import Operator
 from gesture_perception.camera.sources.kinect import COLOUR_LENS as LENS
 from gesture_perception.joints import JOINT_INDEX
 from support.camera import RIGHT_HAND_OUT, body, person
 
-MARKS = {
-    "ear": [at.EARS],
-    "shoulder": [at.SHOULDERS],
-    "elbow": [at.ELBOWS],
-    "wrist": [at.WRISTS],
-    "hand": [at.LITTLE_FINGERS, at.INDEX_FINGERS],
-    "hip": [at.HIPS],
-    "knee": [at.KNEES],
-    "ankle": [at.ANKLES],
-    "foot": [at.HEELS, at.TOES],
-}
+MARKS = LANDMARKS_OF | {"ear": [at.EARS]}
 CHAIN = ["hand", "wrist", "elbow", "shoulder", "hip", "knee", "ankle", "foot"]
 COLOUR = np.zeros((480, 640, 3), np.uint8)
 BODY = body((0.1, 0.4, 2.6), RIGHT_HAND_OUT)

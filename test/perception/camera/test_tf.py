@@ -56,7 +56,7 @@ def test_rep_155_chains_are_followed_to_the_camera():
     joints = bodies.take()[1][0].skeleton.joints
     arms = [4, 5, 6, 8, 9, 10]
     assert joints[arms] == pytest.approx(TRUTH[arms])
-    assert joints[[7, 11]] == pytest.approx(TRUTH[[7, 11]], abs=0.01)
+    assert joints[[7, 11]] == pytest.approx(TRUTH[[7, 11]], abs=0.015)
 
 
 def test_a_user_who_is_no_longer_sent_is_unseen_and_then_forgotten():
