@@ -10,8 +10,8 @@ from gesture_perception.recording import Lessons, Recording
 
 FIRST_SEED: Final = 100_000 * TROUPE  # far from the people of the demo and the tests
 PEOPLE: Final = 24
-IDLE_PEOPLE: Final = 6
-IDLE_SECONDS: Final = 60.0
+IDLE_SECONDS: Final = 40.0
+WALK_SECONDS: Final = 10.0  # one step is much like a gentle swipe up
 FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
 
 
@@ -22,9 +22,9 @@ def builtin_lessons(hand: Hand) -> Lessons:
     for sensor, gestures in GESTURES.items():
         for gesture in gestures:
             takes.setdefault(gesture, []).extend(person.take(gesture, sensor) for person in cast)
-    return Lessons(
-        takes, [person.idle(IDLE_SECONDS, sensor) for person in cast[:IDLE_PEOPLE] for sensor in GESTURES]
-    )
+    # Each person's own idle motion is what most resembles their gestures: it has their build and grip.
+    idle = [person.idle(IDLE_SECONDS, sensor) for person in cast for sensor in GESTURES]
+    return Lessons(takes, idle + [person.walk(WALK_SECONDS, "phone") for person in cast])
 
 
 def main() -> None:

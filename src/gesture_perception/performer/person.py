@@ -89,6 +89,13 @@ class Performer:
             activities[to_do.pop()](actor)
         return self._record(actor, sensor, seconds, "idle")
 
+    def walk(self, seconds: float, sensor: Sensing) -> Recording:
+        """Walking on the spot, from a stroll to a hurry."""
+        actor = self._actor(sensor)
+        actor.pose(0.5, gait=0.7)
+        actor.pose(seconds, gait=1.6)
+        return self._record(actor, sensor, seconds, "walk")
+
     def still(self, seconds: float, sensor: Sensing) -> Recording:
         """Standing at rest, with the sway and sensor noise that remain."""
         return self._record(self._actor(sensor), sensor, seconds, "still")
