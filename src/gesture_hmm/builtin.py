@@ -10,7 +10,7 @@ from gesture_perception.recording import Lessons, Recording
 
 FIRST_SEED: Final = 100_000 * TROUPE  # far from the people of the demo and the tests
 PEOPLE: Final = 24
-IDLE_SECONDS: Final = 40.0
+IDLE_SECONDS: Final = 75.0
 WALK_SECONDS: Final = 10.0  # one step is much like a gentle swipe up
 FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
 
