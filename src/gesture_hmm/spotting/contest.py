@@ -19,11 +19,11 @@ from gesture_hmm.spotting.trellis import Integers, Trellis
 from gesture_perception.recording import Floats
 
 _LONGEST: Final = 400  # frames; less than the history keeps
-_WORTH_JUDGING: Final = 1.15  # the judge may still accept a misfit up to this
+_WORTH_JUDGING: Final = 1.3  # the judge may still accept a misfit up to this
 _OVERLAP: Final = 0.15  # the share of a gesture that may belong to the one before it
 _MOTION_POWER: Final = 0.5
 _TEMPO_COST: Final = 0.2
-_RUN_UP, _RUN_UP_COST, _AFTERMATH = 10, 0.3, 4
+_RUN_UP, _RUN_UP_COST, _AFTERMATH = 18, 7.0, 4
 _RIVAL_STARTS_BY: Final = 0.3  # share of the proposal
 _LONGEST_WAIT: Final = 30
 _NEARLY_DONE: Final = 0.7  # a clean end completes a path that is this far along
@@ -41,7 +41,7 @@ class Proposal(NamedTuple):
 
     @property
     def merit(self) -> float:
-        return self.motion**_MOTION_POWER / (1 + self.misfit)
+        return float(_merit(self.motion, self.misfit))
 
     def overlaps(self, other: Proposal) -> bool:
         shorter = min(self.end - self.start, other.end - other.start)
@@ -111,8 +111,8 @@ class Contest:
         run_ups = self._motion_between(np.minimum(calm_since, starts), starts)
         misfits = self._trellis.costs(states) / self._limits[states]
         misfits *= 1 + _TEMPO_COST * np.log(ages / chains.frames[states]) ** 2
-        misfits *= 1 + _RUN_UP_COST * run_ups / motions
-        order = np.argsort(motions**_MOTION_POWER / (1 + misfits))
+        misfits *= 1 + _RUN_UP_COST / ages * np.minimum(run_ups / _RUN_UP * ages / motions, 1.2) ** 2
+        order = np.argsort(_merit(motions, misfits))
         order = order[misfits[order] < _WORTH_JUDGING]
         best = dict(zip(self._bank.gestures[states[order]].tolist(), order.tolist(), strict=True))
         return [
@@ -153,8 +153,13 @@ class Contest:
         in_time = starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
         fresh = (starts + _OVERLAP * ages > self._claimed) & (ages < _LONGEST)
         motions = np.abs(self._motion_between(starts, self.now)) + chains.motion_left[states]
-        merits = motions**_MOTION_POWER / (1 + self._trellis.costs(states) / self._limits[states])
+        merits = _merit(motions, self._trellis.costs(states) / self._limits[states])
         return bool((in_time & fresh & (merits > proposal.merit)).any())
+
+
+def _merit(motion: Floats | float, misfit: Floats | float) -> Floats | float:
+    """Explaining more motion is better, but only if it is explained well."""
+    return motion**_MOTION_POWER * (_WORTH_JUDGING - misfit)
 
 
 def _improves(new: Proposal, old: Proposal) -> bool:

@@ -10,9 +10,9 @@ from gesture_hmm.methods import classifier_class
 from gesture_perception.errors import InputError
 from gesture_perception.recording import Lessons, Recording, Sensor
 
-_JUDGE_SHARE: Final = 0.3
-_USUAL_MISFIT: Final = 1.0
-_DISSENT: Final = 1.0
+_WEIGHT: Final = 0.45  # of the classifier's misfit in a geometric mean with the chain's
+_ROUGH_CUT: Final = 1.1  # a proposal fits less well than a clip that a person cut
+_DISSENT: Final = 0.1  # the power by which a low share counts against a proposal
 
 
 class Opinion(NamedTuple):
@@ -58,7 +58,6 @@ class Judge(NamedTuple):
         except InputError:  # too short for the method, or without a joint that it needs
             return None
         index = default.gestures.index(proposal.gesture)
-        own = misfits[index] / leniency / _USUAL_MISFIT
-        dissent = ((misfits[index] + 0.05) / (misfits.min() + 0.05)) ** _DISSENT
-        misfit = proposal.misfit ** (1 - _JUDGE_SHARE) * own**_JUDGE_SHARE * dissent
+        own = misfits[index] / leniency / _ROUGH_CUT
+        misfit = (proposal.misfit + 1e-6) ** (1 - _WEIGHT) * own**_WEIGHT / (shares[index] + 0.02) ** _DISSENT
         return Opinion(proposal.gesture, float(misfit), float(shares[index]))

@@ -13,10 +13,11 @@ from gesture_hmm.spotting.trellis import Chains, best_costs
 from gesture_perception.recording import Floats, Sensor
 
 # A limit is the usual one, moved by how far scatter and impostors are from their usual costs.
-_USUAL_LIMIT: Final = {"skeleton": 0.7, "phone": 0.45}
-_USUAL_SCATTER, _SCATTER_RANGE, _SCATTER_POWER = 0.25, (0.1, 0.7), 0.3
+_USUAL_LIMIT: Final = {"skeleton": 0.82, "phone": 0.52}
+_USUAL_SCATTER, _SCATTER_RANGE, _SCATTER_POWER = 0.25, (0.1, 0.7), 0.4
 _USUAL_IMPOSTOR, _IMPOSTOR_RANGE, _IMPOSTOR_POWER = 0.6, (0.25, 1.0), 0.6
-_HIGHEST_LIMIT: Final = 1.1
+_UNSEEN_IMPOSTOR: Final = 0.4
+_HIGHEST_LIMIT: Final = 1.4
 _NEAREST_IMPOSTORS: Final = 3
 
 _IDLE_MARGIN: Final = 0.9
@@ -51,6 +52,9 @@ def limits_of(
     backwards = costs_on([take.backwards() for take in takes[::2]])
     impostors = np.sort(np.vstack([np.where(kin, np.inf, costs), backwards]), axis=0)[:_NEAREST_IMPOSTORS]
     impostor = impostors.clip(*_IMPOSTOR_RANGE).mean(axis=0)
+    # Few gestures make few impostors, and the world has nearer ones.
+    doubt = 1 / len({clip.gesture for clip in clips})
+    impostor += doubt * (np.minimum(impostor, _UNSEEN_IMPOSTOR) - impostor)
     room = (scatter / _USUAL_SCATTER) ** _SCATTER_POWER * (impostor / _USUAL_IMPOSTOR) ** _IMPOSTOR_POWER
     return np.minimum(_USUAL_LIMIT[sensor] * room, _HIGHEST_LIMIT)
 
