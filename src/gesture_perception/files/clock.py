@@ -9,6 +9,7 @@ import numpy as np
 from gesture_perception.recording import Floats, Recording, Sensor, Track
 
 RESTART_GAP_S: Final = 2.0  # put between stretches that are joined: long enough to end any gesture
+_FURTHEST_SAMPLE_S: Final = 0.5
 _STEP_BACK_S: Final = 0.15  # less is only rows out of order
 _OVERLAP_ROWS: Final = (6, 16)  # that show an overlap, in a short run and in a long one
 
@@ -52,6 +53,15 @@ def in_order(track: Track) -> Track:
     with np.errstate(invalid="ignore"):
         means = np.add.reduceat(values, firsts) / np.add.reduceat(seen, firsts, dtype=int)
     return replace(track, t=t[firsts], values=means)
+
+
+def resampled(track: Track, t: Floats) -> Floats:
+    """The track's values at other times, and NaN where it has no sample near."""
+    after = np.searchsorted(track.t, t).clip(max=len(track) - 1)
+    nearest = np.minimum(np.abs(track.t[after] - t), np.abs(track.t[(after - 1).clip(min=0)] - t))
+    values = np.column_stack([np.interp(t, track.t, column) for column in track.values.T])
+    values[nearest > _FURTHEST_SAMPLE_S] = np.nan
+    return values
 
 
 def _split(track: Track) -> list[Track]:

@@ -101,7 +101,7 @@ def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> 
         kind, implied = NAMES.get(name) or (_by_unit(unit) if axis and not name else "", "")
         if toolbox and name == "a":
             kind, implied = "linear", "ms2"
-        if quantity and axis and (kind or not name):
+        if quantity and axis and name in ("", "acceleration"):  # these say too little
             kind = quantity
         if not kind or (kind == "time") == bool(axis):
             continue

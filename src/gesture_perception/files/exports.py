@@ -11,17 +11,21 @@ from typing import Final, TypeVar
 import numpy as np
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.clock import in_order
+from gesture_perception.files.clock import in_order, resampled
 from gesture_perception.files.columns import is_header, squeezed
-from gesture_perception.files.signals import NotARecordingError, Signals, measured, read_signals
+from gesture_perception.files.signals import (
+    MAX_RECORDING_BYTES,
+    NotARecordingError,
+    Signals,
+    measured,
+    read_signals,
+)
 from gesture_perception.files.tables import Table, find_table, key_of
 from gesture_perception.files.text import MEGABYTE, check_size, decode, read_text
-from gesture_perception.recording import GRAVITY, Floats, Track
+from gesture_perception.recording import GRAVITY, Track
 
-MAX_RECORDING_BYTES: Final = 256 * MEGABYTE
 MAX_JSON_BYTES: Final = 64 * MEGABYTE
 MAX_SHEETS: Final = 200
-_FURTHEST_SAMPLE_S: Final = 0.5
 
 # Sensor Logger names each table after its sensor, and calls the axes just x, y and z.
 LOGGER_SENSORS: Final = {
@@ -76,9 +80,8 @@ def read_logger_table(path: Path, table: Table) -> Signals:
 def read_folder(folder: Path, name: str) -> Signals:
     files = _tables_in(folder)
     check_size(name, sum(file.stat().st_size for file in files), MAX_RECORDING_BYTES)
-    return _read_sheets(
-        _sheets(name, files, partial(read_text, max_bytes=MAX_RECORDING_BYTES, errors="replace")), name
-    )
+    text_of = partial(read_text, max_bytes=MAX_RECORDING_BYTES, errors="replace")
+    return _read_sheets(_sheets(name, files, text_of), name)
 
 
 def read_zip(path: Path) -> Signals:
@@ -111,24 +114,13 @@ def read_json(path: Path) -> Signals:
             sensor = squeezed(row["sensor"])
             if sensor in (*LOGGER_SENSORS, _METADATA):
                 keys = ("platform", "standardisation") if sensor == _METADATA else ("seconds_elapsed", *"xyz")
-                lines.setdefault(sensor, [",".join(keys)]).append(
-                    ",".join(str(row.get(key, "")) for key in keys)
-                )
+                line = ",".join(str(row.get(key, "")) for key in keys)
+                lines.setdefault(sensor, [",".join(keys)]).append(line)
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         kind = InputError if "seconds_elapsed" in text else NotARecordingError
         raise kind(f"{path}: is not a JSON export of Sensor Logger, or is cut short.") from error
-    return _read_sheets(
-        {sensor: partial("\n".join, [*rows, ""]) for sensor, rows in lines.items()}, str(path)
-    )
-
-
-def resampled(track: Track, t: Floats) -> Floats:
-    """The track's values at other times, and NaN where it has no sample near."""
-    after = np.searchsorted(track.t, t).clip(max=len(track) - 1)
-    nearest = np.minimum(np.abs(track.t[after] - t), np.abs(track.t[(after - 1).clip(min=0)] - t))
-    values = np.column_stack([np.interp(t, track.t, column) for column in track.values.T])
-    values[nearest > _FURTHEST_SAMPLE_S] = np.nan
-    return values
+    sheets = {sensor: partial("\n".join, [*rows, ""]) for sensor, rows in lines.items()}
+    return _read_sheets(sheets, str(path))
 
 
 def _is_table(file: PurePath) -> bool:
@@ -191,14 +183,13 @@ def _in_android_terms(tracks: dict[str, Track], sheets: Sheets, name: str) -> di
     if "total" in tracks:  # only Android has it
         return tracks
     table = find_table(sheets.get(_METADATA, str)(), name, lambda cells: "platform" in map(key_of, cells))
-    _, (platform, standard) = next(
-        table.records("platform", "standardisation") if table else iter(()), (0, ["", ""])
-    )
+    rows = [cells for _, cells in table.records("platform", "standardisation")] if table else []
+    platform, standardised = map(key_of, rows[0] if rows else ("", ""))
     if not platform:
         raise InputError(
             f"{name}: lacks Sensor Logger's Metadata.csv, which says what sign acceleration has."
         )
-    apple = key_of(platform) == "ios" and key_of(standard) != "true"
+    apple = platform == "ios" and standardised != "true"
     if raw and not {"linear", "gravity"} <= tracks.keys():
         tracks["total"] = Track(raw.t, raw.values * (GRAVITY if apple else 1))
     return {

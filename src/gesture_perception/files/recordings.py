@@ -11,9 +11,16 @@ from gesture_perception.errors import InputError
 from gesture_perception.files import exports
 from gesture_perception.files.atomic import atomic_write
 from gesture_perception.files.bags import is_bag, read_bag_tracks
-from gesture_perception.files.clock import joined, stretches_of
+from gesture_perception.files.clock import joined, resampled, stretches_of
 from gesture_perception.files.columns import is_header
-from gesture_perception.files.signals import NotARecordingError, Signals, measured, read_signals, tracks_of
+from gesture_perception.files.signals import (
+    MAX_RECORDING_BYTES,
+    NotARecordingError,
+    Signals,
+    measured,
+    read_signals,
+    tracks_of,
+)
 from gesture_perception.files.tables import find_table
 from gesture_perception.files.text import read_text
 from gesture_perception.files.units import check_rate, lacks_gravity
@@ -90,14 +97,12 @@ def _read_signals(path: Path) -> Signals:
     if suffix in SPREADSHEET_SUFFIXES and path.exists():
         raise InputError(f"{path}: is a spreadsheet. Save or export it as CSV.")
     # Only numbers are read, so a note in another encoding does no harm.
-    text = read_text(path, exports.MAX_RECORDING_BYTES, errors="replace")
+    text = read_text(path, MAX_RECORDING_BYTES, errors="replace")
     if "\0" in text[:10]:
         raise NotARecordingError(f"{path}: is not UTF-8 text. A recording is a CSV file; save it as UTF-8.")
     if (table := find_table(text, str(path), is_header)) is None:
-        cause = (
-            "has no header row with t, and ax, ay, az or joints such as hand_right_x" if text else "is empty"
-        )
-        raise NotARecordingError(f"{path}: {cause}.")
+        no_header = "has no header row with t, and ax, ay, az or joints such as hand_right_x"
+        raise NotARecordingError(f"{path}: {no_header if text else 'is empty'}.")
     return exports.read_logger_table(path, table) if exports.is_logger_table(table) else read_signals(table)
 
 
@@ -117,6 +122,6 @@ def _with_whole_phone_samples(stretch: Recording) -> Recording:
         return stretch
     t, values = phone.t[has_accel], phone.values[has_accel]
     if (has_gyro := measured(phone.values[:, 3:])).any():
-        values[:, 3:] = exports.resampled(Track(phone.t[has_gyro], phone.values[has_gyro, 3:]), t)
+        values[:, 3:] = resampled(Track(phone.t[has_gyro], phone.values[has_gyro, 3:]), t)
     tracks: dict[Sensor, Track] = {**stretch.tracks, "phone": replace(phone, t=t, values=values)}
     return Recording({sensor: track for sensor, track in tracks.items() if len(track)}, stretch.name)

@@ -11,10 +11,12 @@ from gesture_perception.files.clock import in_order
 from gesture_perception.files.columns import layout_of
 from gesture_perception.files.numeric import read_numbers
 from gesture_perception.files.tables import Table
+from gesture_perception.files.text import MEGABYTE
 from gesture_perception.files.units import LinearTrack, check_acceleration, check_turning, to_metres
 from gesture_perception.joints import JOINT_INDEX, JOINTS, REQUIRED_JOINTS
 from gesture_perception.recording import Floats, Sensor, Track
 
+MAX_RECORDING_BYTES: Final = 256 * MEGABYTE
 MAX_SKELETON_FRAMES: Final = 1_000_000
 _LARGEST: Final = 1e9  # no sensor reads more, and squares of it stay finite
 

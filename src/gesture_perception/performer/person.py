@@ -29,11 +29,9 @@ class Span(NamedTuple):
 
 
 def gestures_of(sensor: Sensing) -> tuple[str, ...]:
-    return (
-        tuple(name for name in ARM_GESTURES if name in PHONE_GESTURES)
-        if sensor == "both"
-        else GESTURES[sensor]
-    )
+    if sensor == "both":
+        return tuple(name for name in ARM_GESTURES if name in PHONE_GESTURES)
+    return GESTURES[sensor]
 
 
 class Performer:

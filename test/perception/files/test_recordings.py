@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gesture_perception.errors import InputError
-from gesture_perception.files import exports, tables
+from gesture_perception.files import signals, tables
 from gesture_perception.files.recordings import read_recording, read_stretches, write_recording
 from gesture_perception.files.units import lacks_gravity
 from gesture_perception.joints import JOINT_INDEX, REQUIRED_JOINTS
@@ -199,7 +199,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 def test_a_file_past_the_limit_is_refused_unread(saved):
     path = saved(CLEAN)
-    os.truncate(path, exports.MAX_RECORDING_BYTES * 100)
+    os.truncate(path, signals.MAX_RECORDING_BYTES * 100)
     with pytest.raises(InputError, match="limit of 256 MB"):
         read_recording(path)
 
