@@ -1,3 +1,4 @@
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -41,6 +42,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Compare methods on FOLDER: a gesture folder, or a folder with one for each person."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers end too
     _check_writable(report)
     evaluation = evaluate(
         read_people(folder),

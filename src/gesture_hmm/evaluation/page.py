@@ -113,7 +113,7 @@ def _cards(cards: list[Element], total: int) -> Iterator[Element]:
 def _suspects(evaluation: Evaluation) -> Iterator[Element]:
     corpus, suspects = evaluation.corpus, evaluation.findings.suspects
     if not suspects:
-        yield tag("p", "None was found.")
+        yield tag("p", "None were found.")
         return
     yield _note(
         "Each ", tag("b", "take", class_="odd"), " is drawn over its ", tag("b", "fellows", class_="fellow"),
