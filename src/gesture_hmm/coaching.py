@@ -5,16 +5,20 @@ Each take is judged by the default classifier as it would be without that take.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
 from gesture_hmm.default import DefaultClassifier
-from gesture_perception.recording import Lessons
+from gesture_hmm.model import Model
+from gesture_perception.recording import Lessons, Recording
 
 ENOUGH_TAKES: Final = 3
-FOLDS: Final = 3
+_FOLDS: Final = 3
+_CLOSE_CALL: Final = 0.4  # in misfit, where 1 is the limit of acceptance
+_ALIKE_SHARE: Final = 0.3  # of two gestures' takes that are close calls between them
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,11 @@ class Advice:
     counts: dict[str, int]  # of takes
     unlike: dict[str, list[int]]  # indexes of the takes that do not fit their fellows
     alike: list[tuple[str, str]]
+    resembles: dict[str, str]  # a gesture that was known before these lessons
 
     @property
     def enough(self) -> set[str]:
-        return {
-            gesture for gesture in self.counts if not self._missing(gesture) and not self._rivals(gesture)
-        }
+        return {gesture for gesture in self.counts if not (self._missing(gesture) or self._rivals(gesture))}
 
     def in_words(self, gesture: str) -> str:
         sentences = []
@@ -36,51 +39,75 @@ class Advice:
             sentences.append(f"{subject} unlike the others.")
         if rivals := self._rivals(gesture):
             sentences.append(f"Too alike: {gesture} and {', '.join(rivals)}. Change one of them.")
+        if gesture in self.resembles:
+            sentences.append(f"It may be mixed up with the known gesture {self.resembles[gesture]}.")
         if missing := self._missing(gesture):
             sentences.append(f"Give {missing} more take{'s' * (missing > 1)}.")
         elif not rivals:
-            sentences.append("Enough takes.")
+            sentences.append("The rest are enough." if odd else "Enough takes.")
         return " ".join(sentences)
 
     def _missing(self, gesture: str) -> int:
-        return max(0, ENOUGH_TAKES - self.counts[gesture] + len(self.unlike.get(gesture, [])))
+        good = max(1, self.counts[gesture] - len(self.unlike.get(gesture, [])))  # one of them is the model
+        return max(0, ENOUGH_TAKES - good)
 
     def _rivals(self, gesture: str) -> list[str]:
         return [other for pair in self.alike if gesture in pair for other in pair if other != gesture]
 
 
-def coach(lessons: Lessons) -> Advice:
+def coach(lessons: Lessons, known: Model | None = None) -> Advice:
+    """`known` is the model that the lessons refine, if any."""
     counts = {gesture: len(takes) for gesture, takes in lessons.takes.items()}
     unlike: dict[str, list[int]] = {}
-    confusions: Counter[tuple[str, str]] = Counter()
+    close_calls: Counter[tuple[str, str]] = Counter()
+    misfiled: set[tuple[str, str]] = set()
     for gesture, index, misfits in _held_out(lessons):
-        own = misfits.pop(gesture, float("inf"))
-        if own == float("inf"):
+        own = misfits.pop(gesture)
+        if math.isinf(own):  # no fellow has its sensor
             continue
+        close = (rival for rival, misfit in misfits.items() if misfit <= min(1, own + _CLOSE_CALL))
+        pairs = [(min(gesture, rival), max(gesture, rival)) for rival in close]
         if own > 1:
-            unlike.setdefault(gesture, []).append(index)
-        elif misfits and misfits[rival := min(misfits, key=misfits.__getitem__)] < own:
-            confusions[min(gesture, rival), max(gesture, rival)] += 1
-    alike = [pair for pair, count in confusions.items() if count >= 0.2 * (counts[pair[0]] + counts[pair[1]])]
-    return Advice(counts, {gesture: sorted(indexes) for gesture, indexes in unlike.items()}, sorted(alike))
+            unlike[gesture] = sorted([*unlike.get(gesture, []), index])
+            misfiled.update(pairs)  # one take under the wrong name makes two gestures look alike
+        else:
+            close_calls.update(pairs)
+    alike = [
+        pair
+        for pair, count in close_calls.items()
+        if count >= max(2, _ALIKE_SHARE * (counts[pair[0]] + counts[pair[1]])) and pair not in misfiled
+    ]
+    taken_for = (
+        {gesture: _taken_for(takes, known) for gesture, takes in lessons.takes.items()} if known else {}
+    )
+    resembles = {gesture: other for gesture, other in taken_for.items() if other and other != gesture}
+    return Advice(counts, unlike, sorted(alike), resembles)
 
 
 def _held_out(lessons: Lessons) -> Iterator[tuple[str, int, dict[str, float]]]:
-    for fold in range(FOLDS):
-        held = {
-            g: range(fold, len(takes), FOLDS) if len(takes) > 1 else range(0)
-            for g, takes in lessons.takes.items()
-        }
+    """A gesture, the index of one of its takes, and that take's misfit to each gesture."""
+    for fold in range(_FOLDS):
+        held = {name: range(fold, len(takes), _FOLDS) for name, takes in lessons.takes.items() if takes[1:]}
         if not any(held.values()):
             continue
-        kept = {g: [t for i, t in enumerate(takes) if i not in held[g]] for g, takes in lessons.takes.items()}
+        kept = {
+            name: [take for index, take in enumerate(takes) if index not in held.get(name, ())]
+            for name, takes in lessons.takes.items()
+        }
         judge = DefaultClassifier.fit(Lessons(kept))
         for gesture, indexes in held.items():
             for index in indexes:
-                take = lessons.takes[gesture][index]
-                if set(take.sensors) & set(judge.sensors):
-                    yield (
-                        gesture,
-                        index,
-                        dict(zip(judge.gestures, judge.assess(take).misfits.tolist(), strict=True)),
-                    )
+                if _can_judge(judge, take := lessons.takes[gesture][index]):
+                    misfits = judge.assess(take).misfits.tolist()
+                    yield gesture, index, dict(zip(judge.gestures, misfits, strict=True))
+
+
+def _taken_for(takes: list[Recording], known: Model) -> str | None:
+    """The gesture that most of the takes pass for."""
+    verdicts = (known.classify(take) for take in takes if _can_judge(known, take))
+    votes = Counter(verdict.best for verdict in verdicts if verdict.accepted)
+    return next((gesture for gesture, count in votes.items() if 2 * count > len(takes)), None)
+
+
+def _can_judge(classifier: DefaultClassifier | Model, take: Recording) -> bool:
+    return any(sensor in take.tracks for sensor in classifier.sensors)

@@ -1,16 +1,12 @@
-"""Real Chromium as a phone, with its emulated sensors playing recordings, and the stack that it talks to."""
+"""Real Chromium as a phone, with its emulated sensors playing recordings."""
 
-import json
 import shutil
-import subprocess
-import threading
 import time
 from contextlib import contextmanager
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from support.command import GESTURE
 from support.ros import wait_until
 
 QUIET = [
@@ -23,7 +19,9 @@ QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Version/17.5 Safari/604.1"
+IPHONE = (
+    "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Version/17.5 Safari/604.1"
+)
 UPRIGHT = np.array([0, 9.8, 0, 0, 0, 0])
 
 expect.set_options(timeout=30_000)
@@ -34,33 +32,6 @@ def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-class Printed:
-    """The JSON lines that a process prints."""
-
-    def __init__(self, process):
-        self.process, self.lines = process, []
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def all(self, key):
-        return [line[key] for line in list(self.lines) if key in line]
-
-    def first(self, key):
-        return wait_until(lambda: self.all(key), key)[0]
-
-    def end(self):
-        self.process.terminate()
-        self.process.wait(20)
-
-    def _read(self):
-        for line in self.process.stdout:
-            self.lines.append(json.loads(line))
-
-
-def run_stack(ros, *arguments):
-    command = [*GESTURE, "run", "--json", "--namespace", ros.namespace, *arguments]
-    return Printed(ros.spawn(command, stdout=subprocess.PIPE))
 
 
 class Tab:
@@ -119,7 +90,7 @@ class Phone(Tab):
         self.page.goto(url)
         self.button("Start").click()
         expect(self.button("Hold to gesture")).to_be_enabled()
-        expect(self.page.locator("#robot")).not_to_have_attribute("data-state", "off")
+        expect(self.page.locator("#state")).not_to_have_text("Connecting")
 
     def feel(self, sample):
         sample = np.nan_to_num(sample) * self._signs

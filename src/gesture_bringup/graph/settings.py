@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from gesture_bringup.graph.description import CONFIG, GRAPH
-from gesture_bringup.teaching.shelf import default_takes
+from gesture_bringup.teaching.home import default_takes
 from gesture_hmm.model import BUILTIN
 from gesture_perception.errors import InputError
 from gesture_perception.files.bags import is_bag

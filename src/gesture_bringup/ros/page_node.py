@@ -31,7 +31,7 @@ class PageNode(TeachingNode):
         about = "The gesture folder that teaching fills. Empty means no teaching."
         self.takes = Path(takes).expanduser() if (takes := self.setting("takes", "", about)) else None
         self._as_json = self.setting("json", False, "Print the address as JSON.")
-        self.web, self.view = WebThread(), View()
+        self.web, self.view = WebThread(partial(setattr, self, "failure")), View()
         self.on_new_model: Callable[[], None] = lambda: None
         self._stop = self.create_publisher(Empty, "stop", 10)
         self._events: list[dict[str, Any]] = []
@@ -41,7 +41,6 @@ class PageNode(TeachingNode):
         self._wake = self.create_guard_condition(self._follow_wish)
         self.listen(DiagnosticArray, "gesture/events", self._on_events)
         self.listen(DiagnosticArray, "gesture/vocabulary", self._on_vocabulary, LATCHED)
-        self.every(1.0, self._check_web)
 
     def open_door(self, host: str, port: int, *, https_on_loopback: bool) -> Door:
         """Declare the server's parameters, with these defaults, and listen."""
@@ -115,7 +114,3 @@ class PageNode(TeachingNode):
     def _check_pilot(self) -> None:
         if time.monotonic() - self._pilot_heard_at > PILOT_SILENT_S:
             self.show("pilot", None)
-
-    def _check_web(self) -> None:
-        if self.web.failure:
-            raise self.web.failure

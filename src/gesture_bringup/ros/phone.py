@@ -34,7 +34,7 @@ class PhoneNode(PageNode):
 
     def __init__(self) -> None:
         super().__init__("phone")
-        about = "An app in place of the page: sensor-server@HOST, phyphox@HOST, sensor-logger or sensor-logger-ios."
+        about = "An app in place of the page: sensor-server@HOST, phyphox@HOST or sensor-logger[-ios]."
         app = parse_app(named) if (named := self.setting("app", "", about)) else None
         about = "How long the phone may be silent before the robot halts."
         usual_s = app.max_silence_s if app else PAGE_SILENCE_S
@@ -93,7 +93,8 @@ class PhoneNode(PageNode):
         # The app accepts no self-signed certificate. So it has a token of its own, which opens nothing else.
         push = Door(open_port(door.listener.getsockname()[0], PUSH_PORT, or_any=True), door.name)
         self.web.run(serve(push, lambda: link.receiver(push.token)))
-        self.tell_user("push_url", push.url(PUSH_PATH), lambda url: f"Sensor Logger's push URL is {url}")
+        words = "Scan this, and paste it into Sensor Logger as the push URL:"
+        self.tell_user("push_url", push.url(PUSH_PATH), lambda url: invitation(url, words))
 
     def _note_app_problem(self, problem: str) -> None:
         if problem and problem != self._app_problem:

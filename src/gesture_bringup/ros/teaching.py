@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Final
 
+from rcl_interfaces.srv import GetParameters
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
@@ -26,24 +27,38 @@ class TeachingNode(StackNode):
         super().__init__(name)
         self._teaching = self.create_publisher(Bool, "teaching", LATCHED)
         self._triggers: dict[str, Any] = {name: self.create_client(Trigger, name) for name in SERVERS}
+        self._recognizer = self.create_client(GetParameters, "recognizer/get_parameters")
 
     def teach(self, teaching: bool) -> None:
         self._teaching.publish(Bool(data=teaching))
 
     def ask(self, service: str) -> None:
+        answer = self._answer_of(self._triggers[service], Trigger.Request(), SERVERS[service])
+        if not answer.success:
+            raise InputError(answer.message)
+
+    def model_in_use(self) -> str:
+        return self.recognizers("model", patience_s=0.0)
+
+    def recognizers(self, parameter: str, patience_s: float) -> str:
+        """The value of one of the recognizer's parameters, or "" if none is found in time."""
+        if not self._recognizer.wait_for_service(patience_s):
+            return ""
+        answer = self._answer_of(self._recognizer, GetParameters.Request(names=[parameter]), "recognizer")
+        return "".join(value.string_value for value in answer.values)
+
+    def _answer_of(self, client: Any, request: Any, server: str) -> Any:
         """Call a service and wait, on any thread but the one that spins."""
-        client, answered = self._triggers[service], threading.Event()
         if not client.wait_for_service(FIND_S):
-            raise InputError(f"The {SERVERS[service]} is not running.")
-        future = client.call_async(Trigger.Request())
+            raise InputError(f"The {server} is not running.")
+        future, answered = client.call_async(request), threading.Event()
         future.add_done_callback(lambda _: answered.set())
         deadline = time.monotonic() + ANSWER_S
-        while not answered.wait(0.1):
+        while not (answered.wait(0.1) or future.done()):
             if self.finished or time.monotonic() > deadline:
                 client.remove_pending_request(future)
-                raise InputError(f"The {SERVERS[service]} does not answer.")
-        if not future.result().success:
-            raise InputError(future.result().message)
+                raise InputError(f"The {server} does not answer.")
+        return future.result()
 
     def hear_samples(self, callback: Callable[[Sample, float], None]) -> list[SensorInput]:
         """`callback` gets each sample of each sensor, and when it arrived."""

@@ -2,15 +2,12 @@
 
 import contextlib
 import datetime
-import os
 from pathlib import Path
 
 from gesture_perception.errors import InputError
+from gesture_perception.files.folders import IDLE, MAX_GESTURES, MAX_TAKES
+from gesture_perception.files.recordings import write_recording
 from gesture_perception.recording import Recording
-
-
-def default_takes() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "gesture_bringup" / "takes"
 
 
 class Shelf:
@@ -25,8 +22,11 @@ class Shelf:
         return found
 
     def add(self, gesture: str, take: Recording) -> Path:
-        from gesture_perception.files.recordings import write_recording  # `gesture run` imports this module
-
+        files = self.files()
+        if len({*files, gesture} - {IDLE}) > MAX_GESTURES or sum(map(len, files.values())) >= MAX_TAKES:
+            raise InputError(
+                f"{self.folder} is full: the limit is {MAX_GESTURES} gestures, {MAX_TAKES} takes."
+            )
         # Named by the time, so that two teachers at once cannot choose the same name.
         path = self.folder / gesture / f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%d-%H%M%S-%f}.csv"
         write_recording(path, take.shifted(-take.start))

@@ -53,8 +53,8 @@ def _unit(vector: Floats) -> Floats:
     return vector / (np.linalg.norm(vector) + 1e-9)
 
 
-def as_text(path: Floats, rows: int = 9) -> str:
-    """A sketch for a terminal, from `o` to `x`. A character is about twice as tall as it is wide."""
+def as_text(path: Floats, rows: int = 8) -> list[str]:
+    """A sketch as lines for a terminal, from `o` to `x`. A character is about twice as tall as it is wide."""
     steps = np.arange(len(path))
     fine = np.linspace(0, len(path) - 1, 20 * len(path))
     across = ((1 + np.interp(fine, steps, path[:, 0])) * (rows - 1)).round().astype(int)
@@ -63,4 +63,4 @@ def as_text(path: Floats, rows: int = 9) -> str:
     canvas[down, across] = "."
     canvas[down[-1], across[-1]] = "x"
     canvas[down[0], across[0]] = "o"
-    return "\n".join("".join(row).rstrip() for row in canvas).strip("\n")
+    return ["".join(row) for row in canvas]

@@ -6,12 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
-import numpy as np
-
+from gesture_bringup.teaching.checks import check_gesture, check_whole
 from gesture_bringup.teaching.names import checked_name
 from gesture_bringup.teaching.shelf import Shelf
 from gesture_bringup.teaching.sketch import sketch
-from gesture_bringup.teaching.tape import SENSOR_WORDS
+from gesture_hmm.coaching import Advice, coach
+from gesture_hmm.model import Model, load_model
+from gesture_hmm.tasks import append_demonstration
 from gesture_perception.errors import InputError
 from gesture_perception.files.folders import IDLE
 from gesture_perception.files.recordings import read_recording
@@ -20,9 +21,6 @@ from robot_bridge.actions.files import taught_section
 from robot_bridge.actions.grammar import action_of
 from robot_bridge.actions.taught import write_action
 
-MIN_TAKE_S: Final = 0.2
-MAX_TAKE_S: Final = 30.0
-MAX_GAP_S: Final = 0.5
 MAX_DEMONSTRATION: Final = 200  # gestures
 
 
@@ -50,12 +48,19 @@ class Overview:
     idle: list[Take]
     problems: list[str]  # with files in the folder
 
+    def takes_of(self, gesture: str) -> list[Take]:
+        named = (lesson.takes for lesson in self.lessons if lesson.gesture == gesture)
+        return self.idle if gesture == IDLE else next(named, [])
+
 
 class Teacher:
-    """Every change is on disk before `reload` is called, and stays there if that fails."""
+    """Every change is on disk before `reload` is called, and stays there if that fails.
 
-    def __init__(self, folder: Path, reload: Callable[[], None]) -> None:
-        self._shelf, self._reload = Shelf(folder), reload
+    `model` names the model that the takes refine, or gives "" if that is not known.
+    """
+
+    def __init__(self, folder: Path, reload: Callable[[], None], model: Callable[[], str]) -> None:
+        self._shelf, self._reload, self._model = Shelf(folder), reload, model
         self._actions = folder / "actions.yaml"
 
     def name_for(self, typed: object) -> str:
@@ -63,7 +68,9 @@ class Teacher:
 
     def add(self, gesture: str, take: Recording) -> Path:
         """`gesture` comes from `name_for`, or is `IDLE`."""
-        _check(take)
+        check_whole(take)
+        if gesture != IDLE:
+            check_gesture(take)
         return self._shelf.add(gesture, take)
 
     def remove(self, gesture: object, file: object) -> None:
@@ -78,8 +85,6 @@ class Teacher:
         write_action(self._actions, gesture, None if action is None else str(action))
 
     def demonstrate(self, task: object, gestures: object) -> str:
-        from gesture_hmm.tasks import append_demonstration
-
         name = checked_name(task)
         if not isinstance(gestures, list) or not 0 < len(gestures) <= MAX_DEMONSTRATION:
             raise InputError(f"A demonstration needs 1 to {MAX_DEMONSTRATION} gestures.")
@@ -95,12 +100,15 @@ class Teacher:
         return ""
 
     def overview(self) -> Overview:
-        from gesture_hmm.coaching import coach
-
         problems: list[str] = []
         found, actions = self._read_takes(problems), self._read_actions(problems)
         idle = [take for _, take in found.pop(IDLE, [])]
-        advice = coach(Lessons({name: [motion for motion, _ in takes] for name, takes in found.items()}))
+        motions = {name: [motion for motion, _ in takes] for name, takes in found.items()}
+        try:
+            advice = coach(Lessons(motions), _model_named(self._model()) if motions else None)
+        except InputError as error:
+            problems.append(str(error))
+            advice = Advice({name: len(takes) for name, takes in motions.items()}, {}, [], {})
         lessons = []
         for gesture, takes in found.items():
             unlike = advice.unlike.get(gesture, [])
@@ -139,11 +147,10 @@ def _load(path: Path, _modified: int) -> tuple[Recording, Take]:
     return motion, Take(path.name, sketch(motion).round(2).tolist())
 
 
-def _check(take: Recording) -> None:
-    if not take.tracks or any(track.t[-1] - track.t[0] < MIN_TAKE_S for track in take.tracks.values()):
-        raise InputError("That take was too short, and was not saved.")
-    if take.seconds > MAX_TAKE_S + 1:
-        raise InputError(f"A take may last up to {MAX_TAKE_S:.0f} seconds.")
-    for sensor, track in take.tracks.items():
-        if np.diff(track.t).max() > MAX_GAP_S:
-            raise InputError(f"The {SENSOR_WORDS[sensor]} dropped out during that take, so it was not saved.")
+@lru_cache(maxsize=1)
+def _model_named(model: str) -> Model | None:
+    """None if there is no such model here: the recognizer may run on another machine."""
+    try:
+        return load_model(model) if model else None
+    except InputError:
+        return None

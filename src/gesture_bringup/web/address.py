@@ -57,7 +57,7 @@ def likeliest_address(addresses: Mapping[str, str]) -> str:
     return addresses[min(addresses, key=rank)] if addresses else LOOPBACK
 
 
-def invitation(url: str) -> str:
+def invitation(url: str, words: str = "Scan this with a phone on the same network, or open") -> str:
     """The address as a QR code and as text, for a terminal."""
     import qrcode
 
@@ -65,4 +65,4 @@ def invitation(url: str) -> str:
     code.add_data(url)
     picture = io.StringIO()
     code.print_ascii(picture, invert=True)
-    return f"{picture.getvalue()}Scan this with a phone on the same network, or open {url}"
+    return f"{picture.getvalue()}{words} {url}"

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Final
 
 import aiohttp
@@ -20,6 +20,7 @@ PUSH_PATH: Final = "/push"
 RETRY_S: Final = 1.0
 POLL_S: Final = 0.03
 PATIENCE_S: Final = 3.0
+MAX_BATCH_BYTES: Final = 2 * 1024 * 1024  # a second of all of a phone's sensors
 MAX_ANSWER_BYTES: Final = 16 * 1024 * 1024  # phyphox may send its whole measurement unasked
 
 
@@ -35,7 +36,6 @@ class AppLink:
 
     async def follow(self) -> None:
         """Stay connected to an app that is a server, for ever."""
-        read: Callable[[aiohttp.ClientSession], Awaitable[None]]
         read = self._poll_phyphox if self._app.name == "phyphox" else self._hear_sensor_server
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=PATIENCE_S)) as client:
             while True:
@@ -50,7 +50,7 @@ class AppLink:
 
     def receiver(self, token: str) -> web.Application:
         """The server to which Sensor Logger pushes."""
-        allowance = Allowance()
+        allowance = Allowance(MAX_BATCH_BYTES)
 
         async def push(request: web.Request) -> web.StreamResponse:
             batch = await read_message(request, allowance)

@@ -1,10 +1,11 @@
 """Teaching, as commands of a page."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from gesture_bringup.teaching.teacher import Teacher
 from gesture_bringup.web.pages import Page
@@ -13,16 +14,21 @@ from gesture_perception.files.folders import IDLE
 from gesture_perception.recording import Recording
 from robot_bridge.actions.taught import CHOICES, check_action
 
+PILOT_NOTICES_S: Final = 0.7  # that teaching has ended, once it has asked the other teachers
+
 Message = dict[str, Any]
 
 
 class Classroom:
     """Keeps the robot disarmed while any page is teaching. Disk and learning stay off the web thread."""
 
-    def __init__(self, stack: Stack, folder: Path, capture: Callable[[Message], Awaitable[Recording]]) -> None:
+    def __init__(
+        self, stack: Stack, folder: Path, capture: Callable[[Message], Awaitable[Recording]]
+    ) -> None:
         self._stack, self._capture = stack, capture
-        self._teacher = Teacher(folder, lambda: stack.ask("reload"))
+        self._teacher = Teacher(folder, lambda: stack.ask("reload"), stack.model_in_use)
         self._attended = False
+        self._changed_at = 0.0
         self._writing = asyncio.Lock()
         self._unreviewed = False
         self._review: asyncio.Task[None] | None = None
@@ -32,14 +38,20 @@ class Classroom:
             "action": self._action,
             "task": self._task,
         }
-        stack.view.show("actions", [(label, action, check_action(action)) for label, action in CHOICES.items()])
+        stack.view.show(
+            "actions", [(label, action, check_action(action)) for label, action in CHOICES.items()]
+        )
         stack.on_new_model = self._review_soon  # another teacher may have been at work
 
     def attend(self, attended: bool) -> None:
         if attended != self._attended:
-            self._attended = attended
+            self._attended, self._changed_at = attended, time.monotonic()
             self._stack.teach(attended)
             self._review_soon()
+
+    async def emptied(self) -> None:
+        """Wait until an Arm that follows straight on teaching will be accepted."""
+        await asyncio.sleep(self._changed_at + PILOT_NOTICES_S - time.monotonic())
 
     async def _take(self, _page: Page, message: Message) -> Message:
         gesture = IDLE if message.get("idle") else self._teacher.name_for(message.get("gesture"))

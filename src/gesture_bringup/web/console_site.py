@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from gesture_bringup.teaching.checks import MAX_TAKE_S
 from gesture_bringup.teaching.tape import Tape
-from gesture_bringup.teaching.teacher import MAX_TAKE_S
 from gesture_bringup.web.pages import Page
 from gesture_bringup.web.site import Message, Site
 from gesture_bringup.web.stack import Stack

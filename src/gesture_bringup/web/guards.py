@@ -17,9 +17,9 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 OPEN_ROUTE: Final = "static"  # the name of the one route that needs no token
 MAX_MESSAGE_BYTES: Final = 256 * 1024
 MESSAGES_A_SECOND: Final = 300  # a page sends about 60
-BYTES_AS_ONE_MESSAGE: Final = 1000
+_LARGEST_COUNTS_AS: Final = 250  # messages
 HEADERS: Final = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -37,7 +37,8 @@ class Refusal(InputError):
 class Allowance:
     """A token bucket that holds two seconds' worth. A long message counts as several."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int = MAX_MESSAGE_BYTES) -> None:
+        self.max_bytes = max_bytes
         self._left = self._most = 2.0 * MESSAGES_A_SECOND
         self._counted_at = time.monotonic()
 
@@ -45,7 +46,7 @@ class Allowance:
         now = time.monotonic()
         self._left = min(self._most, self._left + (now - self._counted_at) * MESSAGES_A_SECOND)
         self._counted_at = now
-        cost = 1 + size / BYTES_AS_ONE_MESSAGE
+        cost = 1 + _LARGEST_COUNTS_AS * size / self.max_bytes
         if cost > self._left:
             raise Refusal(429, f"Too many messages: the limit is {MESSAGES_A_SECOND} a second.")
         self._left -= cost
@@ -63,9 +64,9 @@ def parse(text: str | bytes) -> dict[str, Any]:
 
 async def read_message(request: web.Request, allowance: Allowance) -> dict[str, Any]:
     try:
-        body = await request.read()
+        body = await request.clone(client_max_size=allowance.max_bytes).read()
     except web.HTTPRequestEntityTooLarge as error:
-        raise Refusal(413, f"The message is too large: the limit is {MAX_MESSAGE_BYTES} bytes.") from error
+        raise Refusal(413, f"The message is too large: the limit is {allowance.max_bytes} bytes.") from error
     allowance.spend(len(body))
     return parse(body or "{}")
 
@@ -87,7 +88,7 @@ def guarded_app(token: str) -> web.Application:
         response.headers.update(HEADERS)
 
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    app = web.Application(middlewares=[guard], client_max_size=MAX_MESSAGE_BYTES)
+    app = web.Application(middlewares=[guard])
     app.on_response_prepare.append(add_headers)
     return app
 

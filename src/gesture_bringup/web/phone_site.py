@@ -23,7 +23,7 @@ class PhoneSite(Site):
 
     def hear(self, page: Page, message: Message) -> None:
         super().hear(page, message)
-        if message.get("hidden"):
+        if message.get("leave"):
             self.cut_off(page)
         if self._remote and "motion" in message:
             self._remote.receive(page.name, page_report(message["motion"]), time.monotonic())

@@ -17,8 +17,7 @@ SHOWN_FOR_S: Final = 1.5
 
 def plain(numbers: ArrayLike, decimals: int) -> Any:
     """As JSON has them: nested lists, with None for what is not finite."""
-    rounded = np.round(numbers, decimals)
-    return np.where(np.isfinite(rounded), rounded.astype(object), None).tolist()  # type: ignore[call-overload]
+    return np.ma.masked_invalid(np.asarray(numbers, dtype=float).round(decimals)).tolist()
 
 
 class Senses:

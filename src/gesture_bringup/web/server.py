@@ -33,8 +33,10 @@ class Door:
 
 
 class WebThread:
-    def __init__(self) -> None:
-        self.failure: BaseException | None = None  # of a job that should have run for ever
+    """`failed` is told of the error that ends a job."""
+
+    def __init__(self, failed: Callable[[Exception], None]) -> None:
+        self._failed = failed
         self._loop = asyncio.new_event_loop()
         self._jobs: list[asyncio.Task[None]] = []
         threading.Thread(target=self._loop.run_forever, name="web", daemon=True).start()
@@ -55,7 +57,7 @@ class WebThread:
         try:
             await job
         except Exception as error:
-            self.failure = error
+            self._failed(error)
 
     async def _cancel_jobs(self) -> None:
         for job in self._jobs:

@@ -69,7 +69,10 @@ class Site:
     def cut_off(self, page: Page) -> None:
         """The page's socket has closed, or the page has gone."""
 
-    async def arm(self, _page: Page, _message: Message) -> None:
+    async def arm(self, page: Page, _message: Message) -> None:
+        if self._classroom:
+            self.hear(page, {"teaching": False})  # the page's own word may still be on its way
+            await self._classroom.emptied()
         await asyncio.to_thread(self.stack.ask, "arm")
 
     async def _disarm(self, _page: Page, _message: Message) -> None:

@@ -17,6 +17,8 @@ class Stack(Protocol):
     def ask(self, service: str) -> None:
         """Call a service and wait. Raises InputError with the reason if it refuses or is absent."""
 
+    def model_in_use(self) -> str: ...
+
     def watch(self, wanted: bool) -> None:
         """Keep the view up to date, or save the effort."""
 

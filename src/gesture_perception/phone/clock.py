@@ -14,7 +14,7 @@ class PhoneClock:
         self._read_at = 0.0
 
     def read(self, sent: float, now: float) -> float:
-        """Note a report's arrival. Returns by how much it was later, or earlier, than the quickest."""
-        expected = self.offset + DRIFT * (now - self._read_at) if math.isfinite(self.offset) else now - sent
-        self.offset, self._read_at = min(expected, now - sent), now
-        return now - sent - expected
+        """Note a report's arrival. Returns by how much it was later than the quickest."""
+        self.offset = min(self.offset + DRIFT * (now - self._read_at), now - sent)
+        self._read_at = now
+        return now - sent - self.offset

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, get_args
 
 from gesture_perception.phone.report import Report, checked_samples
 
 # In the order in which readings of the same instant are taken up.
-Kind = Literal["gravity", "gyroscope", "linear", "total"]
+Kind = Literal["gravity", "gyroscope", "total", "linear"]
+_ORDER: Final = get_args(Kind)
 STALE_AFTER_S: Final = 0.5
 
 
@@ -25,7 +26,7 @@ class Pairing:
 
     def report(self, readings: Iterable[Reading]) -> Report | None:
         rows = []
-        for reading in sorted(readings, key=lambda reading: reading[:2]):
+        for reading in sorted(readings, key=lambda reading: (reading.t, _ORDER.index(reading.kind))):
             self._newest[reading.kind] = reading
             if total := self._total(reading):
                 rows.append([reading.t, *total, *(self._fresh("gyroscope", reading.t) or [math.nan] * 3)])

@@ -39,7 +39,7 @@ class Phyphox:
     def read(self, answer: Any) -> Report | None:
         try:
             session, measuring = answer["status"]["session"], answer["status"]["measuring"]
-            buffers = answer["buffer"]
+            buffers = dict(answer["buffer"])
             readings = [reading for kind in BUFFERS for reading in self._readings(kind, buffers)]
         except (TypeError, ValueError, KeyError, OverflowError) as error:
             raise InputError("This is not an answer of phyphox.") from error

@@ -36,6 +36,7 @@ class Remote:
         self._heard_at = self._newest_t = -math.inf
         self._held_since: float | None = None
         self._holding = False
+        self._offset_at_press = 0.0
 
     def receive(self, phone: str, report: Report, now: float) -> None:
         self.tick(now)
@@ -43,9 +44,10 @@ class Remote:
         delay = clock.read(report.sent, now)
         if self.driver not in (None, phone):
             return
-        # A report that is much too early shows that those before it were a backlog.
-        self.lagging = abs(delay) > self._max_silence_s
-        if self._holding and (self.lagging or now - self._heard_at > self._max_silence_s):
+        self.lagging = delay > self._max_silence_s
+        # If reports have got much quicker since the press, then the press was part of a backlog.
+        stall_s = max(delay, now - self._heard_at, self._offset_at_press - clock.offset)
+        if self._holding and stall_s > self._max_silence_s:
             self.stop(now)
         if self.lagging:
             return
@@ -99,4 +101,4 @@ class Remote:
         # An older press began before this phone was heard, so the start of its gesture is missing.
         if report.held_since is not None and 0 <= report.sent - report.held_since <= self._max_silence_s / 2:
             self._outlet.buttons(report.held_since + offset, hold=True, stop=False)
-            self._holding = True
+            self._holding, self._offset_at_press = True, offset

@@ -9,17 +9,20 @@ import { Teaching } from "./teach.js";
 const COUNTDOWN_S = 3;
 const IDLE_S = 10;
 const MAX_PATH = 3000;
+const TRAIL_FRAMES = 30;
 const SHOWN_TASKS = 4;
 
 const link = new Link();
 const teaching = new Teaching(link);
 const path = [];
+let skeletons = [];
 
 const meter = (label, share) =>
   html("li", {}, html("span", {}, label), html("progress", { value: share, "aria-label": label }), html("b", {}, percent(share)));
 
 link.watch(["skeleton", "body"], ({ skeleton, body }) => {
-  if (body) drawSkeleton(byId("skeleton"), skeleton, body);
+  skeletons = [...skeletons.slice(-TRAIL_FRAMES), skeleton];
+  if (body) drawSkeleton(byId("skeleton"), skeletons, body);
   const absent = skeleton ? "Nobody in view" : "No camera";
   write("skeleton-note", byId("skeleton").childElementCount ? "" : absent);
 });

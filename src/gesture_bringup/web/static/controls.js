@@ -21,7 +21,9 @@ function robotState({ link, pilot }) {
   if (link !== "online") return LINK_STATES[link];
   if (!pilot) return ["off", "No pilot", "Waiting for the pilot node."];
   if (pilot.moving === "true") return ["moving", "Moving", pilot.action];
-  return pilot.armed === "true" ? ["armed", "Armed", pilot.reason] : ["disarmed", "Disarmed", pilot.reason];
+  return pilot.armed === "true"
+    ? ["armed", "Armed", pilot.reason || "Waiting for a gesture."]
+    : ["disarmed", "Disarmed", pilot.reason.replace(/^Disarmed\. /, "")];
 }
 
 /** `halted()` is called just before a stop is sent. */
@@ -37,8 +39,12 @@ export function setUpRobot(link, halted = () => {}) {
     write("state", title);
     write("reason", reason);
     write("arm", armed() ? "Disarm" : "Arm");
+    byId("arm").classList.toggle("primary", !armed());
   });
-  byId("arm").onclick = () => link.command(armed() ? "disarm" : "arm").catch(complain);
+  byId("arm").onclick = () => {
+    write("notice", "");
+    link.command(armed() ? "disarm" : "arm").catch(complain);
+  };
   // A finger stops the robot as it lands. A key or a screen reader makes only a click.
   byId("stop").onpointerdown = stop;
   byId("stop").onclick = (event) => event.detail === 0 && stop();

@@ -6,6 +6,7 @@ const OPEN_WITHIN_MS = 1500;
 const SILENT_AFTER_MS = 4000; // the server speaks every second
 const RETRY_MS = 500;
 const POLL_PAUSE_MS = 40;
+const BATCH_MS = 40; // a post for every sample would keep the line busy just when the button is let go
 const MAX_QUEUED = 100;
 
 function within(ms) {
@@ -23,6 +24,8 @@ export class Link {
   #socket = null;
   #queue = [];
   #posting = false;
+  #postAgain = false;
+  #postedAt = 0;
 
   /** Call `watcher(view)` now, and whenever one of the sections changes. */
   watch(sections, watcher) {
@@ -49,11 +52,11 @@ export class Link {
   }
 
   /** Messages keep their order. While the link is down they are dropped: old motion must move nothing. */
-  send(message) {
+  send(message, { urgent = true } = {}) {
     if (this.#socket) this.#socket.send(JSON.stringify(message));
     else if (this.view.link === "online") {
       this.#queue = [...this.#queue.slice(1 - MAX_QUEUED), message];
-      this.#post();
+      if (urgent || performance.now() - this.#postedAt > BATCH_MS) this.#post();
     }
   }
 
@@ -132,12 +135,14 @@ export class Link {
   }
 
   async #post() {
+    this.#postAgain = true;
     if (this.#posting) return;
     this.#posting = true;
-    while (this.#queue.length) {
+    while (this.#postAgain && this.#queue.length) {
+      [this.#postAgain, this.#postedAt] = [false, performance.now()];
       const messages = this.#queue.splice(0);
       await this.command("send", { messages }, { signal: within(SILENT_AFTER_MS) }).catch(() => {
-        this.#queue = [{ stop: true }]; // whatever gesture was under way has a hole in it now
+        [this.#queue, this.#postAgain] = [[{ leave: true }], true]; // the gesture under way has a hole in it now
         return sleep(RETRY_MS);
       });
       if (this.view.link !== "online") this.#queue = [];

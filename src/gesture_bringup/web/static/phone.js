@@ -19,10 +19,13 @@ let verdictTimer;
 
 const recordsTakes = () => isTeaching() && !isDemonstrating();
 const handsFree = () => byId("hands-free").checked;
+const otherDrives = () => (link.view.phone?.driver ?? link.page) !== link.page;
 
+/** Without samples, it tells of the button. */
 function report(samples = []) {
   if (document.hidden || !started) return;
-  link.send({ motion: { sent: now(), samples, cut: handsFree() ? "spotter" : "button", heldSince } });
+  const motion = { sent: now(), samples, cut: handsFree() ? "spotter" : "button", heldSince };
+  link.send({ motion }, { urgent: !samples.length });
 }
 
 function onSample(sample) {
@@ -47,7 +50,7 @@ const cancelHold = setUpHold(byId("hold"), {
       take = [];
       teaching.say("Recording…");
     } else {
-      if (handsFree()) return false;
+      if (handsFree() || otherDrives()) return false;
       heldSince = now();
       report();
       showGesture("…", "Let go when the gesture is done.");
@@ -80,10 +83,9 @@ const cancelHold = setUpHold(byId("hold"), {
 });
 
 function showPad({ phone } = link.view) {
-  const otherDrives = phone?.driver && phone.driver !== link.page && !phone.app;
   let hint = "";
   if (phone?.app) hint = phone.problem || `The motion comes from ${phone.app}.`;
-  else if (otherDrives) hint = "Another phone is driving. You can still stop the robot.";
+  else if (otherDrives()) hint = "Another phone is driving. You can still stop the robot.";
   else if (started && phone?.lagging) hint = "The network is too slow: the motion arrives too late to use.";
   write("hint", hint);
   byId("start").hidden = started || Boolean(phone?.app);
@@ -91,7 +93,7 @@ function showPad({ phone } = link.view) {
   byId("idle").disabled = !started;
   const driving = handsFree() ? "Hands-free: just gesture" : "Hold to gesture";
   write("hold", recordsTakes() ? "Hold to record a take" : driving);
-  byId("hold").setAttribute("aria-disabled", !recordsTakes() && (handsFree() || Boolean(otherDrives)));
+  byId("hold").setAttribute("aria-disabled", !recordsTakes() && (handsFree() || otherDrives()));
 }
 
 byId("start").onclick = async () => {
@@ -128,7 +130,7 @@ byId("hands-free").onchange = () => {
 // Sent on showing as well: a page can be frozen before its message leaves, and its clock with it.
 function onVisibility() {
   cancelHold();
-  if (started) link.send({ hidden: true });
+  if (started) link.send({ leave: true });
 }
 document.addEventListener("visibilitychange", onVisibility);
 addEventListener("pagehide", onVisibility);

@@ -3,8 +3,9 @@ import { points, svg } from "./dom.js";
 
 const clamp = (value, limit) => Math.max(-limit, Math.min(limit, value));
 
-/** As in a mirror: the operator's right hand is on the right. */
-export function drawSkeleton(figure, skeleton, { joints, bones }) {
+/** The last of the recent skeletons, with the hands' trails. As in a mirror, the right hand is on the right. */
+export function drawSkeleton(figure, recent, { joints, bones }) {
+  const skeleton = recent.at(-1);
   const seen = (skeleton ?? []).filter(([x]) => x !== null);
   if (!seen.length) return figure.replaceChildren();
   const joint = (name) => skeleton[joints.indexOf(name)];
@@ -20,7 +21,11 @@ export function drawSkeleton(figure, skeleton, { joints, bones }) {
     const disc = svg("circle", { cx: x, cy: y, r, class: label ? "dot" : "head" });
     return [disc, svg("text", { x, y, class: "hand" }, label)];
   });
-  figure.replaceChildren(...lines, ...marks);
+  const trails = ["hand_left", "hand_right"].map((name) => {
+    const places = recent.map((earlier) => earlier?.[joints.indexOf(name)] ?? [null]).filter(([x]) => x !== null);
+    return svg("polyline", { points: points(places.map(at)), class: "stroke trail" });
+  });
+  figure.replaceChildren(...lines, ...trails, ...marks);
 }
 
 export function drawTrace(figure, trace) {

@@ -18,6 +18,7 @@ export class Teaching {
   #link;
   #named = new Set(); // gestures that have takes, or will have once the server has answered
   #wasNamed = false;
+  #saved = null; // the take that the status line is about
   #requests = Promise.resolve();
 
   constructor(link) {
@@ -61,7 +62,11 @@ export class Teaching {
     this.#named.add(key(this.#name));
     this.#wasNamed = true;
     const body = { ...take, gesture: this.#name, action: this.#action };
-    return this.request("take", body, ({ gesture }) => `Saved a take of ${spoken(gesture)}.`, waiting);
+    const success = (saved) => {
+      this.#saved = saved;
+      return this.#savedInWords();
+    };
+    return this.request("take", body, success, waiting);
   }
 
   saveIdle(take, waiting) {
@@ -82,6 +87,13 @@ export class Teaching {
     return (this.#requests = done);
   }
 
+  /** The advice may come before the answer that the take is saved, or after it. */
+  #savedInWords() {
+    const { gesture, file } = this.#saved;
+    const lesson = this.#link.view.lessons?.lessons.find(({ takes }) => takes.some((take) => take.file === file));
+    return `Saved a take of ${spoken(gesture)}. ${lesson?.advice ?? ""}`;
+  }
+
   /** One gesture's action must never carry over to the next that is named. */
   #followName() {
     const lesson = this.#link.view.lessons?.lessons.find(({ gesture }) => key(gesture) === key(this.#name));
@@ -96,6 +108,9 @@ export class Teaching {
 
   #showLessons({ lessons, idle, problems }) {
     lessons.forEach(({ gesture }) => this.#named.add(key(gesture)));
+    if (this.#saved && byId("teach-status").textContent.startsWith("Saved a take")) {
+      this.say(this.#savedInWords(), "good");
+    }
     const newest = (lesson) => lesson.takes.at(-1).file;
     const latestFirst = [...lessons].sort((a, b) => newest(b).localeCompare(newest(a)));
     const focused = document.activeElement.getAttribute("aria-label");
@@ -121,7 +136,7 @@ export class Teaching {
       { class: "card" },
       html("header", {}, title, html("span", { class: "muted" }, this.#choiceFor(action)[0]), edit),
       this.#takes(gesture, takes),
-      html("p", { class: "advice", "data-kind": enough ? "good" : "" }, advice),
+      html("p", { class: "advice", "data-kind": takes.some(({ unlike }) => unlike) ? "problem" : enough ? "good" : "" }, advice),
     );
   }
 
