@@ -46,7 +46,7 @@ def main():
     with ProcessPoolExecutor(3) as pool:
         columns = list(pool.map(times_of, ("create1", "create2", "nxt")))
     print("| Fault | Create 1 | Create 2 | NXT | Goal | Ratio |\n|---|--:|--:|--:|--:|--:|")
-    for name in columns[0]:
+    for name in columns[1]:
         found = [times[name] for times in columns if name in times]
         cells = [
             f"{1000 * times[name][0]:.0f} ms{times[name][2]}" if name in times else "" for times in columns

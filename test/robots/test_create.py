@@ -117,6 +117,15 @@ def test_docking_is_asked_for_once_and_a_stop_takes_the_robot_back(start):
     assert (rig.robot.mode, rig.pilot.armed) == (Mode.SAFE, True)
 
 
+def test_a_robot_that_has_docked_is_left_to_charge(start):
+    rig = start().ready()
+    rig.gesture("home")
+    rig.run(1)
+    rig.robot.on_charger, rig.written = True, b""
+    rig.run(2)
+    assert (rig.pilot.status.reason, 131 in rig.written) == (Hazard.CHARGER.advice, False)
+
+
 @pytest.mark.parametrize("seconds", [0.5, 1.0, 1.03, 1.06, 1.09, 3.0])
 def test_with_its_link_cut_a_create_drives_on_and_halts_once_it_is_back(start, seconds):
     rig = start("start_leaves_wheels_turning", "deaf_after_mode_change").ready()

@@ -14,7 +14,8 @@ from support.rig import Rig, actions_from
 ROBOTS = ("create1", "create2", "nxt")
 VARIANTS = [
     *((robot, (), None) for robot in ROBOTS),
-    *(("create1", (quirk.name,), None) for quirk in fields(CreateQuirks)),
+    ("create1", ("truncates", "other_checksum"), None),
+    ("create1", ("keeps_remainder", "mode_one_too_high"), None),
     ("create1", ("stepped_speed",), 0.03),
     ("create2", tuple(quirk.name for quirk in fields(CreateQuirks)), 0.03),
     *(("nxt", (quirk.name,), None) for quirk in fields(NxtQuirks)),

@@ -110,6 +110,12 @@ def test_usb_carries_telegrams_without_their_length_and_the_last_halt_arrives(on
     assert brick.robot.motors[1].settings == (0, 7, 1, 0, 0x20, 0)
 
 
+def test_a_port_that_the_user_may_not_open_names_the_group(tmp_path, monkeypatch):
+    with Simulator("create2", tmp_path) as sim, pytest.raises(InputError, match="usermod -aG dialout"):
+        monkeypatch.setattr(names.os, "access", lambda *_: False)  # root may open anything
+        find_port("create2", str(sim.port))
+
+
 def test_a_port_has_one_owner(tmp_path):
     with Simulator("create2", tmp_path) as sim, closing(open_port(str(sim.port), 115200)):
         with pytest.raises(OSError) as failure:

@@ -176,9 +176,21 @@ def _disarmed(stack):
     wait_until(lambda: stack.state()["armed"] == "false", "the pilot to disarm")
 
 
+def _not_hearing(stack):
+    stack.nodes["recognizer"].wait(10)
+    wait_until(lambda: stack.state()["hearing"] == "false", "the pilot to miss the recognizer")
+
+
 def _not_ready(stack):
     stack.nodes["bridge"].wait(10)
     wait_until(lambda: stack.state()["ready"] == "false", "the pilot to miss the bridge")
+
+
+def _freeze_keeper_and_kill_bridge(stack):
+    keeper = stack.process("keeper")
+    keeper.suspend()
+    wait_until(lambda: not keeper.is_running() or keeper.status() == psutil.STATUS_STOPPED)
+    stack.nodes["bridge"].kill()
 
 
 def _stop(stack):
@@ -203,13 +215,14 @@ FAULTS = [
     Fault("keeper frozen", _signal("keeper", signal.SIGSTOP), _disarmed, True),
     Fault("keeper gets SIGTERM", _signal("keeper", signal.SIGTERM), _disarmed, True),
     Fault("recognizer frozen", _signal("recognizer", signal.SIGSTOP), _gesture_unheard),
-    Fault("recognizer killed", _signal("recognizer", signal.SIGKILL), _ended("recognizer")),
+    Fault("recognizer killed", _signal("recognizer", signal.SIGKILL), _not_hearing),
     Fault("pilot frozen", _signal("pilot", signal.SIGSTOP), _event_unheard, None),
     Fault("pilot frozen while docking", _signal("pilot", signal.SIGSTOP), robots=CREATES, gesture="clap"),
     Fault("pilot killed", _signal("pilot", signal.SIGKILL), _ended("pilot"), True),
     Fault("pilot gets SIGINT", _signal("pilot", signal.SIGINT), _ended("pilot"), True),
     Fault("bridge frozen", _signal("bridge", signal.SIGSTOP), lambda _: time.sleep(0.3)),
     Fault("bridge killed", _signal("bridge", signal.SIGKILL), _not_ready, True),
+    Fault("bridge killed, its keeper frozen", _freeze_keeper_and_kill_bridge, _not_ready, True, ("create2",)),
     Fault("bridge gets SIGTERM", _signal("bridge", signal.SIGTERM), _not_ready, True),
     Fault("simulated time paused", _set("camera", clock_runs=False), sim_time=True),
 ]

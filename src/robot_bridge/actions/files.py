@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from robot_bridge.actions.document import Entry, folded, read_document, suggestion
-from robot_bridge.actions.grammar import SWITCH, action_of
+from robot_bridge.actions.grammar import action_of
 from robot_bridge.actions.model import Action, Actions, Fence, Limits, Profile
+from robot_bridge.document import Entry, folded, read_document, suggestion
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.orders import FLOOR_COLORS, LAMPS
 
@@ -113,7 +113,7 @@ def _profile_of(entry: Entry, overall: Limits) -> Profile:
         raise entry.fault("a profile cannot raise a maximum. Raise it under `limits:`.")
     return Profile(
         limits,
-        tool="tool" in fields and SWITCH[fields["tool"].word(SWITCH, "a state of the tool")],
+        tool="tool" in fields and fields["tool"].switch(),
         lamp=fields["lamp"].word(LAMPS, "a colour of the lamp") if "lamp" in fields else "",
     )
 

@@ -3,8 +3,8 @@
 import math
 from typing import Final, cast, get_args
 
-from robot_bridge.actions.document import Entry
 from robot_bridge.actions.model import Action, Control, Cruise, Lamp, Move, Step, Tool, Wait
+from robot_bridge.document import SWITCH, Entry
 from robot_bridge.motion import Speed
 from robot_bridge.orders import CYCLES, LAMPS, Cycle, Tune
 
@@ -12,7 +12,6 @@ MAX_STEPS: Final = 16
 MAX_NOTES: Final = 16
 MAX_METRES: Final = 10.0
 MAX_DEGREES: Final = 1080.0
-SWITCH: Final = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 _CONTROLS: Final = get_args(Control)
 _DIRECTIONS: Final = {"ahead": Speed(1, 0), "back": Speed(-1, 0), "left": Speed(0, 1), "right": Speed(0, -1)}
@@ -62,7 +61,7 @@ def _step_of(entry: Entry) -> tuple[Step, str]:
     if not any(fields.keys() <= form for form in _FORMS):
         raise entry.fault(f"{' and '.join(fields)} cannot be one step. For a sequence, write a list.")
     if fields.keys() <= {"radius", "seconds"} or fields.keys() == {"arc"}:
-        raise entry.fault("this step is incomplete. Whole ones are `{arc: 90, radius: 0.3}` and `{tone: 440}`.")
+        raise entry.fault("this step is incomplete. Compare `{arc: 90, radius: 0.3}` and `{tone: 440}`.")
     if "cruise" in fields:
         direction = fields["cruise"].word(_DIRECTIONS, "a direction")
         return Cruise(_DIRECTIONS[direction]), f"cruise {direction}"

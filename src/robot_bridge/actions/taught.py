@@ -7,9 +7,9 @@ import yaml
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
-from robot_bridge.actions.document import parse_document
 from robot_bridge.actions.files import taught_section
 from robot_bridge.actions.grammar import action_of
+from robot_bridge.document import parse_document
 
 MAX_ACTION_CHARACTERS: Final = 1000
 CHOICES: Final = {  # a label, and its action as YAML

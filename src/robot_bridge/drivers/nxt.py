@@ -57,7 +57,6 @@ class Nxt(Driver):
                 MOTORS.index(settings.right_motor), self.right, diameter, backwards=settings.right_reversed
             ),
         )
-        self.name = ""
         self._can_reset = False
         self._awaited: Replies | None = None
         self._replies: list[bytes] = []
@@ -121,8 +120,7 @@ class Nxt(Driver):
         if not (firmware and probe):
             return
         self._can_reset = probe[2] == 0
-        self.name = info[0] if info else ""
-        self.identity = f"NXT '{self.name}', firmware {firmware[1][0]}.{firmware[1][1]:02}"
+        self.identity = f"NXT '{info[0] if info else ''}', firmware {firmware[1][0]}.{firmware[1][1]:02}"
         self._set_sensor(self.settings.touch_port, sensor.Type.SWITCH, sensor.Mode.BOOL)
         self._set_sensor(self.settings.color_port, _LAMPS[self._lamp])
         self._set_sensor(self.settings.ultrasonic_port, sensor.Type.LOW_SPEED_9V)

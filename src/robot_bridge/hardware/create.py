@@ -90,6 +90,7 @@ class Create(Driver):
             )
 
     def drive(self, left: float, right: float) -> None:
+        self.in_cycle &= Hazard.CHARGER not in self.hazards  # it has docked, and is left to charge
         if self.in_cycle:  # only Safe mode takes the wheels back
             self._enter_safe_mode()
         self._set_wheels(*(round(clamp(speed / self.metres_per_mm, _MAX_MM_S)) for speed in (left, right)))
@@ -160,9 +161,13 @@ class Create(Driver):
         return bool(self.hazards & {Hazard.CHARGER, Hazard.WHEEL_DROP})
 
     def _has_our_speeds(self, frame: Frame) -> bool:
-        """Commands have no checksum, but the stream repeats the speeds that arrived."""
-        echo = (frame[Packet.REQUESTED_LEFT], frame[Packet.REQUESTED_RIGHT])
-        recent = [self._wheels, *(wheels for t, wheels in self._replaced if self.now - t < _ROUND_TRIP_S)]
+        """Commands have no checksum, but the stream repeats the speeds that arrived.
+
+        No robot has confirmed this, so the echo counts only once it has matched, and its order never.
+        """
+        echo = sorted((frame[Packet.REQUESTED_LEFT], frame[Packet.REQUESTED_RIGHT]))
+        replaced = (wheels for t, wheels in self._replaced if self.now - t < _ROUND_TRIP_S)
+        recent = [sorted(wheels) for wheels in (self._wheels, *replaced)]
         self._echoes |= any(echo) and echo in recent
         if not (self._echoes and self._is_safe()):
             return True

@@ -9,8 +9,7 @@ import yaml
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
-from robot_bridge.actions.document import Entry, folded, read_document
-from robot_bridge.actions.grammar import SWITCH
+from robot_bridge.document import Entry, folded, read_document
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hardware.settings import Settings
 
@@ -52,7 +51,7 @@ def _values(entry: Entry) -> dict[str, Any]:
     for name, value in entry.fields(known, "a robot's setting").items():
         field = known[name]
         if field.type is bool:
-            values[name] = SWITCH[value.word(SWITCH, "true or false")]
+            values[name] = value.switch()
         elif field.type is str:
             values[name] = value.word([folded(each) for each in field.metadata["choices"]], "a motor").upper()
         else:

@@ -76,12 +76,10 @@ class KeeperHandle:
 
     def _start(self) -> tuple[subprocess.Popen[bytes], Pipes]:
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
-        # In a session of its own it outlives a kill of the node's process group, and halts the wheels.
         process = subprocess.Popen(
             [sys.executable, "-m", "robot_bridge.keeper", str(their_in), str(their_out)],
             stdin=subprocess.PIPE,
             pass_fds=(their_in, their_out),
-            start_new_session=True,
         )
         os.close(their_in)
         os.close(their_out)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Final, NamedTuple
 
-from robot_bridge.actions.document import folded
 from robot_bridge.actions.model import Action, Actions, Lamp, Profile, Tool
+from robot_bridge.document import folded
 from robot_bridge.hazards import Hazard, Limit, first, objection, strictest
 from robot_bridge.motion import STILL, Pose, Speed
 from robot_bridge.orders import Condition, Cycle, Outputs, Tune
@@ -35,7 +35,8 @@ class Status(NamedTuple):
     action: str
     profile: str
     reason: str
-    done: int
+    done: int  # gestures handled
+    hearing: bool  # the recognizer
 
 
 class Pilot:
@@ -85,7 +86,7 @@ class Pilot:
         if action is None or action.control == "nothing":
             return None
         if action.control == "stop":
-            self._stop()
+            self._stop(STOPPED if self.armed else self._reason)
         elif action.control == "disarm":
             self.disarm(now)
         elif now - age - lag < self._stopped_at + _STOP_HOLDS_S:
@@ -118,7 +119,7 @@ class Pilot:
             if speed == STILL:
                 self._halt(STOPPED if self.moving else self._reason)
             elif age > TELEOP_VALID_S or now - self._woke_at < FRESH_S:
-                self._teleop.valid_until = now
+                self._teleop.valid_until = now  # it may have waited in a queue
             elif self.armed and not self._teleoperated:
                 self._set_off(None)
 
@@ -166,7 +167,7 @@ class Pilot:
     def stop(self, now: float) -> None:
         self._advance(now)
         self._stopped_at = now
-        self._stop()
+        self._stop(STOPPED if self.armed else self._reason)
 
     def tick(self, now: float) -> None:
         self._advance(now)
@@ -187,10 +188,6 @@ class Pilot:
         return self._teleoperated or self._maneuver is not None
 
     @property
-    def hears_recognizer(self) -> bool:
-        return self._operators.is_steady(self._now)
-
-    @property
     def outputs(self) -> Outputs:
         return self._signals.outputs(self.actions, self._profile(), self._now, armed=self.armed)
 
@@ -206,13 +203,14 @@ class Pilot:
         reason = hazard.advice if hazard else self._reason or ("" if self.armed else DISARMED)
         action = self._maneuver.action.text if self._maneuver else "teleoperation" * self._teleoperated
         reason = "" if self.moving else reason
-        return Status(self.armed, not blocker, self.moving, action, self._task, reason, self._done)
+        hearing = self._operators.is_steady(self._now)
+        return Status(self.armed, not blocker, self.moving, action, self._task, reason, self._done, hearing)
 
     def _obey(self, action: Action, sensors: Collection[str], *, replayed: bool) -> str:
         """Return why the action is refused, or nothing."""
         if action.control == "arm":
-            is_live = self._operators.are_live(sensors) and not replayed
-            return self.arm(self._now) if is_live or self._simulated or self.armed else PLAYED
+            may_arm = self._simulated or (self._operators.are_live(sensors) and not replayed)
+            return "" if self.armed else self.arm(self._now) if may_arm else PLAYED
         if not self.armed:
             return self._reason or DISARMED
         if hazard := self._operators.hazard(sensors, self._now, bounded=True):
@@ -306,8 +304,8 @@ class Pilot:
             return Hazard.FENCE
         return objection(self._hazards(), wish)
 
-    def _stop(self, reason: str = STOPPED) -> None:
-        self._halt(reason if self.armed or reason != STOPPED else self._reason)
+    def _stop(self, reason: str) -> None:
+        self._halt(reason)
         self._teleop.interrupt()
         self._signals.stop_tool()
 

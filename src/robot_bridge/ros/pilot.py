@@ -201,10 +201,10 @@ class PilotNode(StackNode):
         if ticked or (status.moving and not (self._status and self._status.moving)):
             self._timer.timer_period_ns = round(1e9 * max(0.001, self._pilot.next_tick_at - time.monotonic()))
             self._timer.reset()
+        status = status._replace(hearing=status.hearing and self._events.get_publisher_count() > 0)
         if status != self._status or (ticked and now - self._status_at > _STATE_EVERY_S):
             self._status, self._status_at = status, now
-            hearing = self._pilot.hears_recognizer and self._events.get_publisher_count() > 0
-            self._state.publish(keyed(self._stamp(), [("pilot", {**status._asdict(), "hearing": hearing})]))
+            self._state.publish(keyed(self._stamp(), [("pilot", status._asdict())]))
 
     def _publish_order(self, now: float, status: Status, *, ticked: bool) -> None:
         order = self._pilot.order

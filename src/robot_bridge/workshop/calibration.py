@@ -65,6 +65,7 @@ def _find_motors(settings: Settings, guide: Guide, move: Mover) -> Settings:
         guide.wait(f"Hold the robot with its wheels in the air. Motor {port} will turn briefly.")
         other = next(name for name in MOTORS if name != port)
         trial = replace(settings, left_motor=port, right_motor=other, left_reversed=False)
+        trial = replace(trial, touch_port=0, ultrasonic_port=0)  # they would see the hands that hold it
         move(trial, Speed(_NUDGE_M, -2 * _NUDGE_M / settings.track), 1.0)  # the left wheel alone
         sides = [side for side in ("left", "right") if side not in wheels]
         side = guide.choose("Which of the robot's wheels turned?", [*sides, "none"])

@@ -16,6 +16,7 @@ from gesture_perception.files.text import read_text
 
 MAX_BYTES: Final = 100_000
 MAX_DEPTH: Final = 8
+SWITCH: Final = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 _REMARKS: Final = ("title", "name", "description", "note", "notes", "comment")
 _TITLE: Final = re.compile(r"\A[^:{]*\n(?=[^:\n]*:)")  # the lines above the first key
@@ -63,6 +64,9 @@ class Entry:
         if folded(self.text()) not in known:
             raise self.fault(f"'{self.text()[:40]}' is not {kind}. {suggestion(self.text()[:40], known)}")
         return folded(self.text())
+
+    def switch(self) -> bool:
+        return SWITCH[self.word(SWITCH, "on or off")]
 
     def number(self, low: float, high: float, unit: str) -> float:
         try:
