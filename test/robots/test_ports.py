@@ -25,6 +25,7 @@ class UsbBrick:
 
     def __init__(self, name, address):
         self.robot, self.address = SimulatedNxt(name=name), address
+        self.replies = [bytes.fromhex("020d00 c0270900")]  # left over from another program
 
     def set_configuration(self):
         pass
@@ -32,11 +33,14 @@ class UsbBrick:
     def write(self, endpoint, telegram, timeout):
         assert endpoint == 0x01
         self.robot.receive(len(telegram).to_bytes(2, "little") + telegram)
-        self.reply = self.robot.run_until(self.robot.now + 0.002)[2:]
+        if reply := self.robot.run_until(self.robot.now + 0.002)[2:]:
+            self.replies.append(reply)
 
     def read(self, endpoint, size, timeout):
         assert endpoint == 0x82
-        return self.reply
+        if not self.replies:
+            raise usb.core.USBTimeoutError("timed out")
+        return self.replies.pop(0)
 
 
 @pytest.fixture(autouse=True)

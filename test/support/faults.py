@@ -237,5 +237,5 @@ def inflict(stack, fault):
         fault.meanwhile(stack)
         began_at = time.monotonic()
         stack.revive()
-    wait_until(lambda: not stack.sim.driven and stack.sim.halts_after(0), "the wheels to halt", 10)
+    wait_until(lambda: not stack.sim.driven, "the wheels to halt", 10)
     return began_at, stack.sim.halts_after(0)[-1]

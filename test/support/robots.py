@@ -52,11 +52,11 @@ class Simulator:
 
     @property
     def driven(self):
-        return self.robot.driven
+        return bool(self.changes) and self.changes[-1][1]
 
     @property
     def still(self):
-        return not self.robot.driven and not any(self.robot.wheels)
+        return not self.driven and not any(self.robot.wheels)
 
     def starts_after(self, moment):
         return [t for t, driven in list(self.changes) if driven and t > moment]
@@ -93,8 +93,8 @@ class Simulator:
             self._note_change()
 
     def _note_change(self):
-        if self.driven != bool(self.changes and self.changes[-1][1]):
-            self.changes.append((time.monotonic(), self.driven))
+        if self.robot.driven != self.driven:
+            self.changes.append((time.monotonic(), self.robot.driven))
 
     def __enter__(self):
         self._thread.start()

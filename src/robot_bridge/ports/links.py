@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import socket
+import termios
 from collections.abc import Callable
 from typing import Final
 
@@ -38,10 +39,13 @@ class Link:
 
 
 def open_serial(device: str, baud: int) -> Link:
-    port = serial.Serial(device, baud, timeout=0, exclusive=True)
+    try:
+        port = serial.Serial(device, baud, timeout=0, exclusive=True)
+    except termios.error as error:  # unplugged while it was being set up
+        raise OSError(*error.args) from error
 
     def close() -> None:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, termios.error):
             if port.out_waiting > 64:  # closing waits for it, for half a minute if the link is stuck
                 port.reset_output_buffer()
         port.close()

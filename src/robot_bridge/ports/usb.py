@@ -14,6 +14,7 @@ _OUT: Final = 0x01
 _IN: Final = 0x82
 _NO_REPLY: Final = 0x80
 _TIMEOUT_MS: Final = 200
+_LEFTOVER_MS: Final = 5
 
 
 def usb_bricks() -> dict[str, Any]:
@@ -36,6 +37,8 @@ def open_usb(port: str) -> Link:
     import usb.util
 
     device.set_configuration()
+    with contextlib.suppress(OSError):  # a reply that nobody collected would put all others out of step
+        device.read(_IN, 64, _LEFTOVER_MS)
     ours, theirs = socket.socketpair()
     relay = threading.Thread(target=_relay, args=(theirs, device), daemon=True)
     relay.start()

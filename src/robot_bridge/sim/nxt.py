@@ -89,10 +89,11 @@ class SimulatedNxt(SimulatedRobot):
         self._telegrams: deque[bytes] = deque()
         self._pending, self._received_at = b"", 0.0
         self._i2c_ready_at = math.inf
+        self._driven = False
 
     @property
     def driven(self) -> bool:
-        return any(motor.power for motor in self.motors)
+        return self._driven
 
     @property
     def next_event_at(self) -> float:
@@ -118,6 +119,10 @@ class SimulatedNxt(SimulatedRobot):
             if self._telegrams:
                 sent += self._answer(self._telegrams.popleft())
             self._turn_wheels()
+            # A reset idles a motor only until the next telegram.
+            self._driven = any(motor.power for motor in self.motors) or (
+                self._driven and bool(self._telegrams)
+            )
         if not self._is_busy():
             self.now = now
         return sent
