@@ -44,6 +44,7 @@ setup(
         "aiohttp>=3.9",
         "click>=8.1",
         "cryptography>=41",
+        "joblib>=1.3",
         "matplotlib>=3.6",
         "numpy>=1.26",
         "psutil>=5.9",
@@ -66,7 +67,7 @@ setup(
             "hmmlearn",
             "playwright",
         ],
-        "lint": ["ruff", "mypy", "import-linter>=2.18", "types-PyYAML", "types-pyserial"],
+        "lint": ["ruff", "mypy", "import-linter>=2.18", "types-PyYAML", "types-pyserial", "types-psutil"],
     },
     entry_points={
         "console_scripts": [

@@ -21,7 +21,7 @@ arguments:
   model: {about: "The gesture model: a file, or builtin-left for the left hand. If empty: builtin."}
   tasks: {about: "The task model file. If empty: builtin."}
   takes: {about: "The gesture folder that teaching fills. If empty: one in the user's data folder."}
-  robot: {default: create2, choices: [create1, create2, nxt, none], about: "The robot; none publishes cmd_vel."}
+  robot: {default: create2, about: "The robot; none publishes cmd_vel."}
   port: {about: "The robot's serial device or address. If empty: the robot is simulated."}
   actions: {about: "The actions file. If empty: the shipped one."}
   armed: {default: false, about: Arm the robot at the start.}

@@ -6,12 +6,13 @@ import struct
 
 import pytest
 
+from gesture_bringup.graph.supervisor import is_alive
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Performer, synthetic_lessons
 from support.command import gesture, gesture_json
 from support.robots import Simulator
 from support.ros import wait_until
-from support.runs import Run, have_ended, one_after_another, write_takes
+from support.runs import Run, one_after_another, write_takes
 from support.shared import as_recording, dataset, needs_shared
 
 pytestmark = pytest.mark.live
@@ -99,7 +100,7 @@ def test_whatever_ends_the_run_halts_the_robot_and_leaves_no_process(ros, tmp_pa
         children = run.children()
         (run.process if victim == "run" else run.node(victim)).send_signal(number)
         run.finish(status)
-        wait_until(lambda: have_ended(children), "every process to end")
+        wait_until(lambda: not any(map(is_alive, children)), "every process to end")
         sim.wait_until_still()
         assert sim.pose.x < 3
         named = ["Error: the recognizer node was killed by signal 9, so the run has ended."]

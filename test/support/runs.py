@@ -60,16 +60,6 @@ class Run:
                 lines.append(parse(line))
 
 
-def have_ended(processes):
-    def has_ended(process):
-        try:
-            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return all(map(has_ended, processes))
-
-
 def one_after_another(takes, pause_s):
     """Each take and a pause, in which the body moves slowly to where the next take begins."""
     (sensor,) = takes[0].sensors

@@ -11,7 +11,7 @@ import click
 import numpy as np
 
 from gesture_bringup.cli.options import PATH
-from gesture_bringup.graph.settings import _namespace as checked_namespace
+from gesture_bringup.graph.settings import checked_namespace
 from gesture_bringup.teaching.checks import MAX_TAKE_S, MIN_TAKE_S
 from gesture_bringup.teaching.home import default_takes
 from gesture_bringup.teaching.names import checked_name

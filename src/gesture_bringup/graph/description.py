@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final
 
 import yaml
 
 from gesture_perception.errors import InputError
+from robot_bridge.drivers import ROBOTS
 
 PACKAGE: Final = "gesture_bringup"
 CONFIG: Final = Path(__file__).parent.parent / "config"
@@ -53,6 +54,7 @@ class Argument:
 
 
 ARGUMENTS: Final = {name: Argument(name, **facts) for name, facts in GRAPH["arguments"].items()}
+ARGUMENTS["robot"] = replace(ARGUMENTS["robot"], choices=(*ROBOTS, "none"))  # each driver file is a robot
 
 
 def parse_arguments(given: Mapping[str, Value]) -> dict[str, Any]:

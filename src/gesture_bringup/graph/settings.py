@@ -23,7 +23,7 @@ _SIMULATOR_START_S: Final = 30.0
 def derive(arguments: Settings, scratch: Path) -> Settings:
     s = dict(arguments)
     s["nodes"] = _chosen_nodes(s["nodes"])
-    s["namespace"] = _namespace(s["namespace"])
+    s["namespace"] = checked_namespace(s["namespace"])
     s["bridged"] = s["robot"] != "none"
     # A pilot whose bridge runs on another host cannot know that the robot there is simulated.
     s["simulated"] = s["bridged"] and not s["port"] and "bridge" in s["nodes"]
@@ -81,7 +81,7 @@ def _chosen_nodes(text: str) -> list[str]:
     return names
 
 
-def _namespace(text: str) -> str:
+def checked_namespace(text: str) -> str:
     if not re.fullmatch(r"(/[A-Za-z_]\w*)*", path := f"/{text.strip('/')}".rstrip("/"), re.ASCII):
         raise InputError(f"namespace {text!r} may hold only letters, digits and _, and start with no digit.")
     return path or "/"

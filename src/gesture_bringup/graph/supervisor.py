@@ -13,6 +13,8 @@ import time
 from collections.abc import Collection
 from typing import Final
 
+import psutil
+
 from gesture_bringup.graph.plan import Plan, PlannedNode
 from gesture_perception.errors import InputError
 
@@ -80,26 +82,31 @@ def _end_with_parent() -> None:
 
 
 def _end(processes: Collection[Process]) -> None:
-    """Ask first. A bridge's keeper shares its process group, and gets the same time to halt the wheels."""
+    """Ask first, then kill. What a process started, such as a bridge's keeper, is waited for too."""
+    family = [member for process in processes if process.poll() is None for member in _family(process.pid)]
     for process in processes:
         process.terminate()
         process.send_signal(signal.SIGCONT)
     deadline = time.monotonic() + _GRACE_S
-    left = list(processes)
-    while left := [process for process in left if process.poll() is None or _signal_group(process, 0)]:
-        if time.monotonic() > deadline:
-            for process in left:
-                _signal_group(process, signal.SIGKILL)
-                process.wait()
-            return
+    while time.monotonic() < deadline and any(map(is_alive, family)):
         time.sleep(_POLL_S)
+    for member in family:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            member.kill()
+    for process in processes:
+        process.wait()
 
 
-def _signal_group(leader: Process, number: int) -> bool:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(leader.pid, number)
-        return True
-    return False
+def _family(pid: int) -> list[psutil.Process]:
+    process = psutil.Process(pid)
+    return [process, *process.children(recursive=True)]
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _fate(status: int) -> str:
