@@ -1,6 +1,7 @@
 """Each guard of the pages, tried on the real nodes on loopback."""
 
 import asyncio
+import contextlib
 import hmac
 import json
 import socket
@@ -189,9 +190,10 @@ def test_a_message_that_is_too_large_is_refused(visitor):
 def test_a_flooded_socket_is_closed_with_the_reason(visitor):
     async def talk(link):
         closed = asyncio.create_task(closing(link))
-        while not (closed.done() or link.closed):
-            await link.send_str("{}")
-            await asyncio.sleep(0)
+        with contextlib.suppress(ConnectionError):
+            while not closed.done():
+                await link.send_str("{}")
+                await asyncio.sleep(0)
         return await closed
 
     code, reason = on_socket(visitor, talk)
