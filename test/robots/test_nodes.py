@@ -81,7 +81,7 @@ def test_any_ros_base_is_driven_by_its_odometry_and_by_the_keyboard(ros, stamped
     assert rows_of(motions[0])[0][1] == {"gesture": "swipe_left", "action": "turn 90 deg", "fired": "1.5"}
 
     keys, fast = ros.publisher(kind, "cmd_vel_in"), Speed(5.0, 0.0)
-    key = topics.stamped_twist(fast, ANOTHER_HOSTS_TIME) if stamped else topics.twist(fast)
+    key = topics.stamped_twist(fast, stamp_at(0)) if stamped else topics.twist(fast)
     wait_until(lambda: keys.publish(key) or topics.speed_of(commands[-1]).forward > 0.399, "full speed")
     wait_until(lambda: topics.speed_of(commands[-1]) == STILL, "the halt after the last key")
     assert max(topics.speed_of(command).forward for command in commands) == pytest.approx(0.4)
@@ -113,11 +113,14 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         ros.start(PILOT, robot="create2")
         ros.start(BRIDGE, robot="create2", port=sim.port)
         cockpit, player = Cockpit(ros), other_node(ros, "rosbag2_player")
+        relay = ros.publisher(TwistStamped, "drive")
+        relay.publish(topics.stamped_twist(Speed(0.2, 0), stamp_at(time.time() - 1)))
+        time.sleep(0.3)
         player.create_publisher(DiagnosticArray, "gesture/events", 10)
         drive = player.create_publisher(TwistStamped, "drive", 10)
         cockpit.wait_for(reason=Hazard.BAG_DRIVES.advice)
         for _ in range(10):
-            drive.publish(topics.stamped_twist(Speed(0.2, 0), ANOTHER_HOSTS_TIME))
+            drive.publish(topics.stamped_twist(Speed(0.2, 0), stamp_at(time.time())))
             time.sleep(0.03)
         time.sleep(0.3)
         player.destroy_publisher(drive)

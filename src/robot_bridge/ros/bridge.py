@@ -85,15 +85,15 @@ class BridgeNode(StackNode):
         return Job(robot, found, Settings(**values), patience_s + wait_s)
 
     def _on_drive(self, message: TwistStamped, info: dict[str, Any]) -> None:
-        self._pass_on(topics.speed_of(message), info)
+        self._pass_on(topics.speed_of(message), info, topics.held_for(message, info))
 
     def _on_commands(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
         for row in rows_of(message):
             if (order := topics.command_of(*row)) is not None:
                 self._pass_on(order, info)
 
-    def _pass_on(self, order: Order, info: dict[str, Any]) -> None:
-        age = topics.age_of(info, self._pilot_clock)
+    def _pass_on(self, order: Order, info: dict[str, Any], held_s: float = 0.0) -> None:
+        age = held_s + topics.age_of(info, self._pilot_clock)
         if isinstance(order, Speed | Cycle):
             # The two come on different topics, so an older cycle could overtake the halt that ended it.
             overtaken = 0 < self._newest_motion - topics.sent_at(info) < 1

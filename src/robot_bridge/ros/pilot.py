@@ -8,7 +8,7 @@ from typing import Any, Final
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.clock import JumpThreshold
+from rclpy.clock import Clock, JumpThreshold
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Joy
@@ -73,6 +73,8 @@ class PilotNode(StackNode):
 
         kind = TwistStamped if stamped else Twist
         self._stamps = self._bridged or stamped
+        # A bridge judges a speed's age by its stamp, and its robot lives in real time.
+        self._drive_clock = Clock() if self._bridged else self.get_clock()
         self._drive = self.create_publisher(
             *((TwistStamped, topics.DRIVE) if self._bridged else (kind, "cmd_vel")), 10
         )
@@ -145,6 +147,7 @@ class PilotNode(StackNode):
 
     def _on_teleop(self, message: Twist | TwistStamped, info: dict[str, Any]) -> None:
         age = topics.age_of(info, self._teleop_clock)
+        age += 0.0 if self.get_clock().ros_time_is_active else topics.held_for(message, info)
         self._pilot.on_teleop(topics.speed_of(message), time.monotonic(), age=age)
         self._publish()
 
@@ -220,7 +223,9 @@ class PilotNode(StackNode):
             self._commands.publish(keyed(self._stamp(), [topics.command_row(order)]))
         else:
             self._drive.publish(
-                topics.stamped_twist(order, self._stamp()) if self._stamps else topics.twist(order)
+                topics.stamped_twist(order, self._drive_clock.now().to_msg())
+                if self._stamps
+                else topics.twist(order)
             )
         self._ordered, self._ordered_at = order, now
 

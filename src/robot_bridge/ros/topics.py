@@ -9,6 +9,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
+from gesture_perception.messages import seconds_of
 from robot_bridge.hazards import Hazard
 from robot_bridge.motion import Pose, Speed
 from robot_bridge.orders import CYCLES, FLOOR_COLORS, LAMPS, Condition, Cycle, Outputs, Tune
@@ -100,6 +101,12 @@ def sent_at(info: Mapping[str, Any]) -> float:
 
 def age_of(info: Mapping[str, Any], sender: Lateness) -> float:
     return sender.of(sent_at(info), time.monotonic())
+
+
+def held_for(message: Twist | TwistStamped, info: Mapping[str, Any]) -> float:
+    """How old a speed was when it was published, as by a bag or a relay. Both times are the sender's."""
+    stamp = seconds_of(message.header.stamp) if isinstance(message, TwistStamped) else 0.0
+    return max(0.0, sent_at(info) - stamp) if stamp else 0.0
 
 
 def is_replayed(node: Node, *topics: str) -> bool:
