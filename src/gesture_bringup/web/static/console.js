@@ -18,7 +18,13 @@ const path = [];
 let skeletons = [];
 
 const meter = (label, share) =>
-  html("li", {}, html("span", {}, label), html("progress", { value: share, "aria-label": label }), html("b", {}, percent(share)));
+  html(
+    "li",
+    {},
+    html("span", {}, label),
+    html("progress", { value: share, "aria-label": label }),
+    html("b", {}, percent(share)),
+  );
 
 link.watch(["skeleton", "body"], ({ skeleton, body }) => {
   skeletons = [...skeletons.slice(-TRAIL_FRAMES), skeleton];
@@ -28,8 +34,10 @@ link.watch(["skeleton", "body"], ({ skeleton, body }) => {
 });
 
 link.watch(["trace"], ({ trace }) => {
-  drawTrace(byId("trace"), trace);
-  write("trace-note", trace ? "" : "No phone");
+  if (trace) drawTrace(byId("trace"), trace);
+  const wasHeard = byId("trace").childElementCount > 0;
+  write("trace-note", trace || wasHeard ? "" : "No phone");
+  write("trace-state", wasHeard && !trace ? "Silent now" : "");
 });
 
 link.watch(["progress", "events"], ({ progress, events = [] }) => {
@@ -56,7 +64,10 @@ link.watch(["belief"], ({ belief }) => {
   const shares = tasks.map(([name, { share }]) => [spoken(name), Number(share)]).sort((a, b) => b[1] - a[1]);
   const shown = [...shares.slice(0, SHOWN_TASKS), ["none of these", Number(none)]];
   byId("belief").replaceChildren(...shown.map(([label, share]) => meter(label, share)));
-  write("task", task ? `${spoken(task)}${next ? `, likely next: ${spoken(next)}` : ""}` : "No task under way");
+  write(
+    "task",
+    task ? `${spoken(task)}${next ? `, likely next: ${spoken(next)}` : ""}` : "No task under way",
+  );
 });
 
 link.watch(["pose"], ({ pose }) => {
@@ -73,11 +84,15 @@ link.watch(["pose"], ({ pose }) => {
 });
 
 link.watch(["battery"], ({ battery: { share = null, volts = null } = {} }) => {
-  const parts = [share === null ? "" : percent(share), volts === null ? "" : `${volts.toFixed(1)} V`].filter(Boolean);
+  const parts = [share === null ? "" : percent(share), volts === null ? "" : `${volts.toFixed(1)} V`].filter(
+    Boolean,
+  );
   write("battery", parts.length ? `Battery ${parts.join(", ")}` : "");
 });
 
-link.watch(["pilot"], ({ pilot }) => write("profile", pilot?.profile ? `Profile: ${spoken(pilot.profile)}` : ""));
+link.watch(["pilot"], ({ pilot }) =>
+  write("profile", pilot?.profile ? `Profile: ${spoken(pilot.profile)}` : ""),
+);
 
 link.watch(["performer"], ({ performer = [] }) => {
   byId("performer").hidden = !performer.length;
@@ -110,8 +125,10 @@ async function record(seconds, save) {
 }
 
 byId("record").onclick = () =>
-  teaching.isReady() && record(Number(byId("seconds").value), (take) => teaching.saveTake(take, "Recording…"));
-byId("idle").onclick = () => record(IDLE_S, (take) => teaching.saveIdle(take, "Move as you do between gestures."));
+  teaching.isReady() &&
+  record(Number(byId("seconds").value), (take) => teaching.saveTake(take, "Recording…"));
+byId("idle").onclick = () =>
+  record(IDLE_S, (take) => teaching.saveIdle(take, "Move as you do between gestures."));
 
 setUpRobot(link);
 setUpModes(link);

@@ -63,7 +63,10 @@ export function setUpModes(link) {
   }
   link.watch(["link"], tell);
   // A stack without a gesture folder has no actions to choose from, and cannot be taught.
-  link.watch(["link"], ({ link, actions }) => link === "online" && (byId("teach").parentNode.hidden = !actions));
+  link.watch(
+    ["link"],
+    ({ link, actions }) => link === "online" && (byId("teach").parentNode.hidden = !actions),
+  );
   document.addEventListener("visibilitychange", tell);
   setInterval(tell, 1000); // a post may have been lost
 }

@@ -5,7 +5,10 @@ const HELD_MS = 600;
 const GIVE_UP_MS = 20000;
 const VERDICTS = {
   right: ["good", "That is your right hand: mirroring is set correctly."],
-  left: ["problem", "That looks like your left hand. If it was your right, switch the camera's mirrored setting."],
+  left: [
+    "problem",
+    "That looks like your left hand. If it was your right, switch the camera's mirrored setting.",
+  ],
   none: ["problem", "No single raised hand was seen."],
 };
 

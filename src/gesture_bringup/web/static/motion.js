@@ -7,7 +7,9 @@ export const now = () => performance.now() / 1000;
 
 // Every browser on iOS negates acceleration. An iPad calls itself a Mac, but no Mac has a touch screen.
 // requestPermission is no sign of iOS: Chrome has it too.
-const IOS = /iPhone|iPad|iPod/.test(navigator.userAgent) || (/Mac/.test(navigator.userAgent) && navigator.maxTouchPoints > 1);
+const IOS =
+  /iPhone|iPad|iPod/.test(navigator.userAgent) ||
+  (/Mac/.test(navigator.userAgent) && navigator.maxTouchPoints > 1);
 
 function sampleOf({ accelerationIncludingGravity: push, rotationRate: turn, interval }) {
   if (![push?.x, push?.y, push?.z].every(Number.isFinite)) return null;
@@ -20,7 +22,8 @@ function sampleOf({ accelerationIncludingGravity: push, rotationRate: turn, inte
 
 /** Must be called from a tap. Resolves at the first sample, or rejects with what to do about it. */
 export async function startMotion(onSample) {
-  if (!window.DeviceMotionEvent) throw new Error("This browser gives no motion. Open the https address on a phone.");
+  if (!window.DeviceMotionEvent)
+    throw new Error("This browser gives no motion. Open the https address on a phone.");
   const permission = await (DeviceMotionEvent.requestPermission?.() ?? "granted");
   if (permission !== "granted") {
     throw new Error("Motion was not allowed. Close the browser, open this address again, and choose Allow.");

@@ -1,4 +1,4 @@
-// The console's drawings. Each fills an <svg>, and is empty when there is nothing to draw.
+// The console's drawings. Each fills an <svg>.
 import { points, svg } from "./dom.js";
 
 const clamp = (value, limit) => Math.max(-limit, Math.min(limit, value));
@@ -15,14 +15,20 @@ export function drawSkeleton(figure, recent, { joints, bones }) {
     .map((ends) => ends.map((index) => skeleton[index]))
     .filter((ends) => ends.every(([x]) => x !== null))
     .map((ends) => svg("polyline", { points: points(ends.map(at)), class: "bone" }));
-  const marks = [["head", 11, ""], ["hand_left", 8, "L"], ["hand_right", 8, "R"]].flatMap(([name, r, label]) => {
+  const marks = [
+    ["head", 11, ""],
+    ["hand_left", 8, "L"],
+    ["hand_right", 8, "R"],
+  ].flatMap(([name, r, label]) => {
     if (joint(name)[0] === null) return [];
     const [x, y] = at(joint(name));
     const disc = svg("circle", { cx: x, cy: y, r, class: label ? "dot" : "head" });
     return [disc, svg("text", { x, y, class: "hand" }, label)];
   });
   const trails = ["hand_left", "hand_right"].map((name) => {
-    const places = recent.map((earlier) => earlier?.[joints.indexOf(name)] ?? [null]).filter(([x]) => x !== null);
+    const places = recent
+      .map((earlier) => earlier?.[joints.indexOf(name)] ?? [null])
+      .filter(([x]) => x !== null);
     return svg("polyline", { points: points(places.map(at)), class: "stroke trail" });
   });
   figure.replaceChildren(...lines, ...trails, ...marks);
@@ -30,8 +36,10 @@ export function drawSkeleton(figure, recent, { joints, bones }) {
 
 export function drawTrace(figure, trace) {
   const line = (axis) => trace.map((row) => [400 * (1 - row[0]), -clamp(2.5 * row[axis], 58)]);
-  const lines = [..."xyz"].map((name, i) => trace && svg("polyline", { points: points(line(i + 1)), class: `axis-${name}` }));
-  figure.replaceChildren(...lines.filter(Boolean));
+  const lines = [..."xyz"].map((name, i) =>
+    svg("polyline", { points: points(line(i + 1)), class: `axis-${name}` }),
+  );
+  figure.replaceChildren(...lines);
 }
 
 /** `path` is poses of x, y and heading. The robot starts facing up the page. Returns the grid's step. */

@@ -12,7 +12,11 @@ export function setUpDemonstration(link, teaching) {
     const chips = (steps ?? []).map((gesture, index) => {
       const onclick = () => show(steps.filter((_, other) => other !== index));
       const label = `Remove step ${index + 1}, ${spoken(gesture)}`;
-      return html("li", {}, html("button", { class: "small", "aria-label": label, onclick }, `${spoken(gesture)} ×`));
+      return html(
+        "li",
+        {},
+        html("button", { class: "small", "aria-label": label, onclick }, `${spoken(gesture)} ×`),
+      );
     });
     byId("steps").replaceChildren(...chips);
   };
@@ -24,7 +28,8 @@ export function setUpDemonstration(link, teaching) {
   };
   byId("save-task").onclick = async () => {
     const body = { task: byId("task-name").value, gestures: steps };
-    if (await teaching.request("task", body, ({ task }) => `Saved a demonstration of ${spoken(task)}.`)) show(null);
+    if (await teaching.request("task", body, ({ task }) => `Saved a demonstration of ${spoken(task)}.`))
+      show(null);
   };
 }
 

@@ -90,7 +90,9 @@ export class Teaching {
   /** The advice may come before the answer that the take is saved, or after it. */
   #savedInWords() {
     const { gesture, file } = this.#saved;
-    const lesson = this.#link.view.lessons?.lessons.find(({ takes }) => takes.some((take) => take.file === file));
+    const lesson = this.#link.view.lessons?.lessons.find(({ takes }) =>
+      takes.some((take) => take.file === file),
+    );
     return `Saved a take of ${spoken(gesture)}. ${lesson?.advice ?? ""}`;
   }
 
@@ -117,7 +119,9 @@ export class Teaching {
     byId("lessons").replaceChildren(
       ...problems.map((problem) => html("li", { class: "advice", "data-kind": "problem" }, problem)),
       ...latestFirst.map((lesson) => this.#card(lesson)),
-      ...(idle.length ? [html("li", { class: "card" }, html("h3", {}, "Idle motion"), this.#takes(IDLE, idle))] : []),
+      ...(idle.length
+        ? [html("li", { class: "card" }, html("h3", {}, "Idle motion"), this.#takes(IDLE, idle))]
+        : []),
     );
     const buttons = [...byId("lessons").querySelectorAll("button")];
     buttons.find((button) => button.getAttribute("aria-label") === focused)?.focus();
@@ -136,7 +140,14 @@ export class Teaching {
       { class: "card" },
       html("header", {}, title, html("span", { class: "muted" }, this.#choiceFor(action)[0]), edit),
       this.#takes(gesture, takes),
-      html("p", { class: "advice", "data-kind": takes.some(({ unlike }) => unlike) ? "problem" : enough ? "good" : "" }, advice),
+      html(
+        "p",
+        {
+          class: "advice",
+          "data-kind": takes.some(({ unlike }) => unlike) ? "problem" : enough ? "good" : "",
+        },
+        advice,
+      ),
     );
   }
 
