@@ -1,6 +1,7 @@
 """The messages of the streaming apps, as their makers document them, and mocks of the two that serve."""
 
 import asyncio
+import contextlib
 import json
 import time
 
@@ -64,10 +65,11 @@ class MockSensorServer:
         await socket.prepare(request)
         if not set(wanted) <= set(self.sensors):
             await socket.close(code=4001)
-        while self.running and not socket.closed:
-            for sensor in reversed(wanted):
-                await socket.send_str(sensor_server_message(81234 + time.monotonic(), sensor, several))
-            await asyncio.sleep(0.02)
+        with contextlib.suppress(ConnectionError):
+            while self.running and not socket.closed:
+                for sensor in reversed(wanted):
+                    await socket.send_str(sensor_server_message(81234 + time.monotonic(), sensor, several))
+                await asyncio.sleep(0.02)
         await socket.close(code=4004)
         return socket
 
