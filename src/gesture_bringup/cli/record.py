@@ -82,6 +82,8 @@ def command(
         raise InputError("ROS 2 is missing, and only a running stack can be recorded.")
     from gesture_bringup.ros.record import record_node
 
+    if count is None:
+        count = 1 if idle else 3
     seconds = seconds or (10.0 if idle or task else 3.0)
     with record_node(checked_namespace(namespace)) as node:
         teacher = _teacher(node, folder)
@@ -95,7 +97,7 @@ def command(
         gesture = IDLE if idle else teacher.name_for(name)
         if delete:
             _delete(teacher, gesture, delete)
-        elif count := (1 if idle else 3) if count is None else count:
+        elif count:
             sensors = node.live_sensors(_SENSORS[sensor] or (("phone",) if button else ()))
             held, timed = partial(_held, node, sensors), partial(_timed, node, sensors, countdown, seconds)
             _record(teacher, gesture, action, count, held if button else timed)
@@ -106,6 +108,12 @@ def command(
 
 def _teacher(node: RecordNode, folder: Path | None) -> Teacher:
     in_use = node.recognizers_takes()
+    if in_use and not (in_use.is_absolute() or in_use.is_dir()):  # the stack was started somewhere else
+        if folder is None:
+            raise InputError(
+                f"{in_use}: the stack's gesture folder is not found from here. Give it as --takes."
+            )
+        in_use = folder
     chosen = folder or in_use or default_takes()
 
     def reload() -> None:
