@@ -1,5 +1,6 @@
 """Trains the models that ship, on the synthetic performer alone: `python -m gesture_hmm.builtin`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
@@ -15,9 +16,17 @@ WALK_SECONDS: Final = 10.0  # one step is much like a gentle swipe up
 FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
 
 
-def builtin_lessons(hand: Hand) -> Lessons:
+def train_builtin(hand: Hand) -> Model:
     """One take of each gesture by each of many people, a few of whom follow the manual."""
     cast = [Performer(FIRST_SEED + person, hand, free_style=person % 6 > 0) for person in range(PEOPLE)]
+    model = Model.fit(_hands_free_lessons(cast))
+    # A swipe that the button cuts short looks like a part of any figure, or like the hand coming back.
+    # So those takes teach the classifier, but are not looked for in a stream.
+    held = {gesture: [person.button_take(gesture) for person in cast] for gesture in GESTURES["phone"]}
+    return replace(model, judge=model.judge.refined(Lessons(held)))
+
+
+def _hands_free_lessons(cast: list[Performer]) -> Lessons:
     takes: dict[str, list[Recording]] = {}
     for sensor, gestures in GESTURES.items():
         for gesture in gestures:
@@ -29,7 +38,7 @@ def builtin_lessons(hand: Hand) -> Lessons:
 
 def main() -> None:
     for hand, path in FILES.items():
-        Model.fit(builtin_lessons(hand)).save(path)
+        train_builtin(hand).save(path)
         print(f"{path}: {path.stat().st_size / 1e6:.2f} MB")
 
 

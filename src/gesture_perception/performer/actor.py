@@ -31,7 +31,7 @@ class Actor:
         self.other = Pen(self.own_side(hanging) * (-1, 1, 1))
         self.trunk = Pen(np.zeros(len(TRUNK)))
         self.wrist = Pen(np.zeros(3))  # the phone's pitch, roll and yaw, from the way it is usually held
-        self.taps: list[float] = []  # when a thumb hits the screen
+        self.holds_button = False  # pressed as the plan begins
         self.pace = 1.0
 
     def own_side(self, point: ArrayLike) -> Floats:

@@ -38,11 +38,6 @@ class Pen:
         self.now = 0.0
         self.strokes: list[Stroke] = []
 
-    @property
-    def is_away(self) -> bool:
-        """Is it further from home than a sloppy aim leaves it?"""
-        return bool(np.linalg.norm(self.at - self.home) > 0.1)
-
     def wait(self, seconds: float) -> None:
         self.now += seconds
 

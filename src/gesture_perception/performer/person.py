@@ -57,12 +57,16 @@ class Performer:
         """One gesture, with a moment of stillness at each end."""
         actor = self._actor(sensor)
         before, after = self._style.rng.uniform(0.2, 0.4, 2)
-        if sensor == "phone" and self._style.variant("cuts with the button", (False, False, True)):
-            actor.taps.append(0.04)
-            before, after = 0, self._style.rng.uniform(-0.15, 0)  # thumbs let go before the hand has stopped
         actor.sync(before)
         self._make(actor, gesture, sensor)
-        return self._record(actor, sensor, actor.sync() + after, gesture)
+        return self._record(actor, sensor, actor.sync(after), gesture)
+
+    def button_take(self, gesture: str) -> Recording:
+        """A phone gesture as the hold button cuts it: the jolt of the thumb, and hardly any stillness."""
+        actor = self._actor("phone")
+        actor.holds_button = True
+        self._make(actor, gesture, "phone")
+        return self._record(actor, "phone", actor.sync() + self._style.rng.uniform(-0.15, 0.1), gesture)
 
     def stream(
         self, gestures: Iterable[str], sensor: Sensing, pause_s: float = 1.0
@@ -73,8 +77,6 @@ class Performer:
             start = actor.sync(pause_s)
             self._make(actor, gesture, sensor)
             spans.append(Span(gesture, start, actor.sync()))
-            if actor.lead.is_away:
-                actor.lead.move(actor.lead.home, 2.0)
         return self._record(actor, sensor, actor.sync(pause_s), "stream"), spans
 
     def idle(self, seconds: float, sensor: Sensing) -> Recording:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
+import numpy as np
+
 from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
 
@@ -14,8 +16,11 @@ def _draw(actor: Actor, shape: str) -> None:
     haste = style.habit("phone haste", (1.1, 1.3), (0.75, 1.45))
     hand.wait(0.25)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
     SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
-    if style.variant("comes back", (True, False)) and hand.is_away:
-        actor.reach(hand, hand.home, haste=style.habit("coming back", (0.6, 0.7), (0.5, 1.1)), overlap=0.05)
+    stays = actor.holds_button and style.variant("lets go before coming back", (True, True, False))
+    if np.linalg.norm(hand.at - hand.home) > 0.1 and not stays:
+        actor.reach(
+            hand, hand.home, haste * style.habit("coming back", (0.52, 0.58), (0.55, 0.85)), overlap=0.05
+        )
 
 
 PHONE_GESTURES: Final[dict[str, Callable[[Actor], None]]] = {

@@ -94,8 +94,8 @@ def track_phone(actor: Actor, seconds: float) -> Track:
     )
     spin = turned(spin, -roll, 2, 0) + np.outer(_rate(roll), (0, 1, 0))
 
-    for tap in actor.taps:
-        force[:, 2] -= style.habit("tap", (2, 14)) * np.exp(-(((t - tap) / 0.018) ** 2))
+    if actor.holds_button:
+        force[:, 2] -= style.habit("tap", (2, 14)) * np.exp(-(((t - 0.04) / 0.018) ** 2))
     effort = 1 + 4 * np.linalg.norm(_rate(hand), axis=1) + 3 * trunk["gait"]
     tremor = style.trait("tremor", (0.02, 0.04), (0.03, 0.3)) * effort[:, None] * style.wander(t, 0.04, 6)
     noise = (tremor + style.rng.normal(0, 0.03, (len(t), 6))) * (1, 1, 1, 0.25, 0.25, 0.25)
