@@ -1,7 +1,9 @@
 import math
+import re
 
 import pytest
 
+from robot_bridge.hardware import open_interface as oi
 from robot_bridge.hazards import Hazard
 from robot_bridge.sim.create import Mode, SimulatedCreate
 from support.rig import Rig, actions_from
@@ -59,6 +61,20 @@ def test_it_starts_first_drives_in_safe_mode_and_leaves_passive(start, quirks):
         rig.wire.exchange(rig.driver.take_output(), rig.now)
     robot = rig.robot
     assert (robot.driven, robot.tool, robot.streaming, robot.mode) == (False, 0, False, Mode.PASSIVE)
+
+
+def heard_at_twice_the_rate(data):
+    """What a UART makes of bytes that come at half its baud rate."""
+    line = "".join(2 * bit for byte in data for bit in f"0{f'{byte:08b}'[::-1]}1") + 10 * "1"
+    return [int(found[::-1], 2) for found in re.findall(r"(?<!0)0(.{8}).", line)]
+
+
+def test_a_create_2_that_is_mistaken_for_a_create_1_hears_no_command_to_move():
+    rig = Rig("create1")
+    rig.wire.to_robot.cut = True
+    rig.run(1)
+    assert 134 in heard_at_twice_the_rate(oi.stream(rig.driver.streams[0]))
+    assert not {134, 135, 136, 137, 143, 145, 146} & set(heard_at_twice_the_rate(rig.written))
 
 
 def test_a_tune_becomes_midi_notes(start):

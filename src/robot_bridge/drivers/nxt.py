@@ -19,7 +19,8 @@ Talk = Generator[float, None, Answer]
 
 _TOP_POWER: Final = 75  # above this a loaded motor on a used battery cannot keep its speed
 _FENCED_SPEED: Final = 0.12  # m/s; the floor is then read at least every 2 cm
-_REPLY_S: Final = 0.4
+_REPLY_S: Final = 0.25
+_FIRST_REPLY_S: Final = 0.6  # a radio that has just connected is slower
 _QUERY_GAP_S: Final = 0.04
 _ABSENT_SENSOR_S: Final = 3.0
 _SONAR_DISTANCE: Final = bytes([0x02, 0x42])  # its I2C address and register
@@ -231,7 +232,7 @@ class Nxt(Driver):
     def _exchange(self, request: bytes) -> Talk[bytes | None]:
         self._awaited, self._replies = Replies(request), []
         self.send(request)
-        yield from self.wait(_REPLY_S, lambda: self._replies)
+        yield from self.wait(_REPLY_S if self.connected else _FIRST_REPLY_S, lambda: self._replies)
         self._awaited = None
         return self._replies[-1] if self._replies else None
 

@@ -16,6 +16,7 @@ from robot_bridge.orders import Tune
 
 SHARED_PACKETS: Final = tuple(map(Packet, (7, 9, 10, 11, 12, 21, 22, 23, 24, 25, 26, 34, 35, 41, 42)))
 
+_GREETING: Final = (Packet.MODE,)
 _CLIFFS: Final = (Packet.CLIFF_LEFT, Packet.CLIFF_FRONT_LEFT, Packet.CLIFF_FRONT_RIGHT, Packet.CLIFF_RIGHT)
 _BUMPERS: Final = 0b00011
 _MAX_MM_S: Final = 500
@@ -37,6 +38,7 @@ class Create(Driver):
         self.metres_per_mm = 0.001 * settings.wheel_diameter / self.defaults.wheel_diameter
         self.in_cycle = False
         self.decoder = oi.StreamDecoder(*self.streams)
+        self._greeting = oi.StreamDecoder(_GREETING)
         self._mode, self._framed_at = 0, -math.inf
         self._passive: int | None = None  # some robots report every mode one too high
         self._safe_due_at = -math.inf
@@ -54,12 +56,8 @@ class Create(Driver):
         """Give the odometers what this frame says of the wheels."""
 
     def converse(self) -> Iterator[float]:
+        yield from self._greet()
         yield from self._hail()
-        if self._passive is None:
-            yield from self.wait(0.06)  # for frames of an earlier session to pass
-            if self._mode not in (1, 2):
-                return
-            self._passive = self._mode
         while True:
             # Safe mode would not last on a charger or with a wheel down, and would stop the charging.
             if not (self.in_cycle or self._is_safe() or self._must_stay_passive()):
@@ -74,6 +72,10 @@ class Create(Driver):
             yield 1.0
 
     def receive(self, data: bytes) -> None:
+        if self._passive is None:
+            modes = [frame[Packet.MODE] for frame in self._greeting.feed(data)]
+            self._passive = next((mode for mode in modes if mode in (1, 2)), None)
+            return
         for frame in self.decoder.feed(data):
             self._mode, self._framed_at = frame[Packet.MODE], self.now
             if self._has_our_speeds(frame):
@@ -125,18 +127,26 @@ class Create(Driver):
     def play(self, tune: Tune) -> None:
         self.send(oi.song(tune))
 
+    def _greet(self) -> Generator[float, None, None]:
+        """Learn what this robot calls Passive. At the wrong baud rate, a longer list reads as Spot."""
+        self._greeting = oi.StreamDecoder(_GREETING)
+        while self._passive is None:
+            self.send(oi.START, _MODE_CHANGE_S)
+            self.send(oi.stream(_GREETING))
+            yield from self.wait(_HAIL_S, lambda: self._passive)
+
     def _hail(self) -> Generator[float, None, None]:
         self.decoder = oi.StreamDecoder(*self.streams)
         began_at = self.now
         while self._framed_at <= began_at:
             # Start alone may leave the wheels turning, and a link may come back at any byte.
-            if self._has_driven and self._passive is not None:
+            if self._has_driven:
                 self.send(_HALT + oi.START, _MODE_CHANGE_S)
                 self._enter_safe_mode()
             else:
                 self.send(oi.START, _MODE_CHANGE_S)
             self.send(oi.stream(self.streams[0]))
-            yield from self.wait(_HAIL_S)
+            yield from self.wait(_HAIL_S, lambda: self._framed_at > began_at)
 
     def _enter_safe_mode(self) -> None:
         self.send(oi.SAFE, _MODE_CHANGE_S)

@@ -23,7 +23,9 @@ _SLOW: Final = Speed(0.114, 0.97)  # wheel speeds that a Create 2 can hold exact
 _MOST_WRONG: Final = 2.5  # a measurement further off than this factor is a slip, or another unit
 _READY_S: Final = 15.0
 _SETTLING_S: Final = 0.8
-_NEEDS_A_HAND: Final = frozenset({Hazard.CHARGER, Hazard.WHEEL_DROP})
+_NEEDS_A_HAND: Final = frozenset(
+    {Hazard.CHARGER, Hazard.WHEEL_DROP, Hazard.BUMP, Hazard.CLIFF, Hazard.OBSTACLE}
+)
 
 # Moves at this speed for so many seconds, and returns how far the wheels say it went.
 Mover = Callable[[Settings, Speed, float], Pose]
@@ -99,11 +101,14 @@ def move_robot(robot: str, port: str, settings: Settings, speed: Speed, seconds:
             keeper.send(pilot.order, time.monotonic())
 
         deadline = time.monotonic() + _READY_S
-        while not pilot.armed:
+        while not pilot.moving:
             step()
-            if time.monotonic() > deadline or keeper.report.condition.hazards & _NEEDS_A_HAND:
+            start = keeper.report.pose
+            pilot.on_teleop(speed, time.monotonic())
+            needs_a_hand = keeper.report.condition.hazards & _NEEDS_A_HAND and not pilot.moving
+            if needs_a_hand or time.monotonic() > deadline:
                 raise InputError(f"{port}: {pilot.status.reason}")
-        start, deadline = keeper.report.pose, time.monotonic() + seconds
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             pilot.on_teleop(speed, time.monotonic())
             step()
