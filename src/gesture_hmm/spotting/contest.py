@@ -22,7 +22,7 @@ _LONGEST: Final = 400  # frames; less than the history keeps
 _WORTH_JUDGING: Final = 1.3  # the judge may still accept a misfit up to this
 _OVERLAP: Final = 0.15  # the share of a gesture that may belong to the one before it
 _MOTION_POWER: Final = 0.5
-_TEMPO_COST: Final = 0.2
+_TEMPO_COST: Final = 0.4
 _RUN_UP, _RUN_UP_COST, _AFTERMATH = 18, 7.0, 4
 _RIVAL_STARTS_BY: Final = 0.3  # share of the proposal
 _LONGEST_WAIT: Final = 30
@@ -56,12 +56,12 @@ def is_fresh(start: float, end: float, claimed: float) -> bool:
 class Contest:
     def __init__(self, bank: Bank, leniency: float, judge: Callable[[Proposal], Opinion | None]) -> None:
         self.now = 0
+        self.claimed = -math.inf
         self._bank, self._judge = bank, judge
         self._limits = leniency * bank.limits
         self._worth_judging = _WORTH_JUDGING * self._limits[bank.chains.lasts]
         self._trellis = Trellis(bank.chains)
         self._motion = np.zeros(_LONGEST + _LONGEST_WAIT + _RUN_UP)  # running totals, in a ring
-        self._claimed = -math.inf
         self._proposals: list[Proposal] = []
 
     def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
@@ -82,8 +82,8 @@ class Contest:
         return self._winners(patient=False)
 
     def claim(self, until: float) -> None:
-        self._claimed = max(self._claimed, until)
-        self._proposals = [p for p in self._proposals if is_fresh(p.start, p.end, self._claimed)]
+        self.claimed = max(self.claimed, until)
+        self._proposals = [p for p in self._proposals if is_fresh(p.start, p.end, self.claimed)]
 
     def leader(self) -> Proposal | None:
         """The best account of what is under way."""
@@ -100,14 +100,14 @@ class Contest:
     def _paths_at(self, states: Integers) -> list[Proposal]:
         """Each gesture's best path among those in these states."""
         ages = self._trellis.ages(states)
-        fresh = (self.now - (1 - _OVERLAP) * ages > self._claimed) & (ages < _LONGEST)
+        fresh = (self.now - (1 - _OVERLAP) * ages > self.claimed) & (ages < _LONGEST)
         if not fresh.any():
             return []
         states, ages, chains = states[fresh], ages[fresh], self._bank.chains
         starts = self.now - ages
         motions = self._motion_between(starts, self.now) + 1e-9
         # Motion just before, which no event explains, suggests that this is the tail of something else.
-        calm_since = np.maximum(starts - _RUN_UP, int(max(self._claimed + _AFTERMATH, 0)))
+        calm_since = np.maximum(starts - _RUN_UP, int(max(self.claimed + _AFTERMATH, 0)))
         run_ups = self._motion_between(np.minimum(calm_since, starts), starts)
         misfits = self._trellis.costs(states) / self._limits[states]
         misfits *= 1 + _TEMPO_COST * np.log(ages / chains.frames[states]) ** 2
@@ -151,7 +151,7 @@ class Contest:
         ages = self._trellis.ages(states)
         starts = self.now - ages
         in_time = starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
-        fresh = (starts + _OVERLAP * ages > self._claimed) & (ages < _LONGEST)
+        fresh = (starts + _OVERLAP * ages > self.claimed) & (ages < _LONGEST)
         motions = np.abs(self._motion_between(starts, self.now)) + chains.motion_left[states]
         merits = _merit(motions, self._trellis.costs(states) / self._limits[states])
         return bool((in_time & fresh & (merits > proposal.merit)).any())

@@ -16,7 +16,9 @@ FEWEST_FRAMES: Final = 4
 MOST_FRAMES: Final = 150
 _LEAD_IN: Final = 8  # frames kept before the motion, on which its features depend
 _TREMOR: Final = 0.15  # of a take's brisk speed; slower motion counts as stillness
-_TRIMMED: Final = (0.03, 0.95)  # the part of the path that is kept: a gesture is known before it dies away
+# The part of a take's path that is kept. An arm's gesture is known before the arm is down again,
+# but only coming to rest tells a phone's gesture from the start of another.
+_KEPT: Final = {"skeleton": (0.03, 0.95), "phone": (0.02, 0.98)}
 
 
 class Example(NamedTuple):
@@ -61,7 +63,7 @@ def example_of(gesture: str, sensor: Sensor, track: Track) -> Example | None:
     else:
         speeds = length(np.diff(whole.poses[:, 0], axis=0, prepend=whole.poses[:1, 0]))
     path = np.cumsum(np.maximum(speeds - _TREMOR * np.sort(speeds)[int(0.9 * len(speeds))], 0) + 1e-9)
-    first, last = path.searchsorted(path[-1] * np.array(_TRIMMED)).tolist()
+    first, last = path.searchsorted(path[-1] * np.array(_KEPT[sensor])).tolist()
     stop = min(max(last + 1, FEWEST_FRAMES), first + MOST_FRAMES)
     first = min(first, stop - FEWEST_FRAMES)
     lead_in = min(first, _LEAD_IN)

@@ -40,10 +40,13 @@ class Framer:
         order = times.argsort(kind="stable")
         times, line = times[order], np.concatenate([at_edges, values])[order]
         cuts = np.flatnonzero(order < len(edges))
-        areas = (line[1:] + line[:-1]) * (times[1:] - times[:-1])[:, None, None]
+        heights = (line[1:] + line[:-1]) / 2
+        seen = ~np.isnan(heights)
+        widths = seen * (times[1:] - times[:-1])[:, None, None]
+        areas, seconds = np.add.reduceat([np.where(seen, heights, 0) * widths, widths], cuts, axis=1)[:, :-1]
         self._count += len(edges) - 1
         later = t > edges[-1]
         self._tail = Track(
             np.concatenate([edges[-1:], t[later]]), np.concatenate([at_edges[-1:], values[later]])
         )
-        return Track(edges[1:], np.add.reduceat(areas, cuts)[:-1] / (2 * FRAME_S))
+        return Track(edges[1:], areas / np.where(seconds > 0, seconds, np.nan))

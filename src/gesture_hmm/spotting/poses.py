@@ -23,7 +23,9 @@ _BRIDGED_FRAMES: Final = 3  # a joint that blinks out for no longer keeps its pl
 _HANGING_M: Final = np.array(
     [[0, -0.55, 0]] * 2 + [[0, -0.27, 0]] * 2
 )  # hands and elbows, from the shoulders
-_LOW_M: Final = 0.1  # an arm this far below its shoulder may leave the picture without being lost
+_ABOVE: Final = np.array([8, 9, 8, 9])  # the shoulder of each hand and elbow
+_LOW_M: Final = 0.2  # below the shoulder
+_SINKING_M: Final = 0.04  # in one frame
 _LONGEST_FOREARM_M: Final = 0.7
 _FASTEST_HAND_M: Final = 0.9  # in one frame
 _FASTEST_BODY_M: Final = 0.4  # over the floor in two frames, since a hop is averaged into both
@@ -42,21 +44,60 @@ class Phone:
         return frames / GRAVITY, np.zeros(len(frames), bool)
 
 
+class _Mender:
+    """Fills in joints that are not seen.
+
+    A camera that shows only the upper body loses each hand as it sinks, and then it is taken to hang.
+    A hand that vanishes anywhere else was lost by the tracker, and so were shoulders that vanish.
+    """
+
+    def __init__(self) -> None:
+        self._joints = np.full((len(_JOINTS), 3), np.nan)
+        self._unseen_for = np.full(len(_JOINTS), _BRIDGED_FRAMES + 1)
+        self._sunk = np.ones(ARMS.stop, bool)  # whether each was last seen low, or on its way there
+
+    def push(self, frames: Floats) -> tuple[Floats, Flags]:
+        """The joints, and for each frame whether something was lost or found in it."""
+        if self._unseen_for.any() or np.isnan(frames).any():
+            joints, lost = zip(*map(self._mended, frames), strict=True)
+            return np.array(joints), np.array(lost)
+        self._note(frames[-1], frames[-2] if len(frames) > 1 else self._joints)
+        return frames, np.zeros(len(frames), bool)
+
+    def _mended(self, frame: Floats) -> tuple[Floats, bool]:
+        seen, was_gone = ~np.isnan(frame[:, 0]), self._unseen_for > _BRIDGED_FRAMES
+        self._unseen_for = np.where(seen, 0, self._unseen_for + 1)
+        gone = self._unseen_for > _BRIDGED_FRAMES
+        changed = (gone != was_gone) & ~np.isnan(self._joints).all()
+        lost = (changed[HANDS] & ~self._sunk[HANDS]).any() or changed[_SHOULDERS].any()
+
+        joints = np.where((seen | gone)[:, None], frame, self._joints)
+        hanging = joints[_ABOVE] + _HANGING_M
+        sinking = np.where(gone[ARMS, None], hanging, (joints[ARMS] + hanging) / 2)
+        hangs = ~seen[ARMS] & (self._sunk | gone[ARMS]) & ~np.isnan(hanging[:, 0])
+        joints[ARMS] = np.where(hangs[:, None], sinking, joints[ARMS])
+        sunk = self._sunk
+        self._note(joints, self._joints)
+        self._sunk = np.where(seen[ARMS], self._sunk, sunk)
+        return joints, bool(lost)
+
+    def _note(self, joints: Floats, before: Floats) -> None:
+        heights, drops = joints[ARMS, 1] - joints[_ABOVE, 1], before[ARMS, 1] - joints[ARMS, 1]
+        self._sunk = (heights < -_LOW_M) | ((heights < _SINKING_M) & (drops > _SINKING_M))
+        self._joints = joints
+
+
 class Body:
     """Legs that cannot be seen are NaN. A ninth point, the shoulders' middle, tells whether they are seen."""
 
     def __init__(self) -> None:
-        self._last_seen = np.full((len(_JOINTS), 3), np.nan)
-        self._unseen_for = np.full(len(_JOINTS), _BRIDGED_FRAMES + 1)
+        self._mender = _Mender()
         self._recent: Floats | None = None
         self._build = RunningMean(0.03)
 
     def push(self, frames: Floats) -> tuple[Floats, Flags]:
         """The poses, and for each whether the tracker broke down on the way to it."""
-        if self._unseen_for.any() or np.isnan(frames).any():
-            joints, lost = map(np.array, zip(*map(self._mended, frames), strict=True))
-        else:
-            joints, lost, self._last_seen = frames, np.zeros(len(frames), bool), frames[-1]
+        joints, lost = self._mender.push(frames)
         shoulders = (joints[:, 8] + joints[:, 9]) / 2
         headless = np.isnan(shoulders[:, :1])
         centre = np.where(headless, (joints[:, 2] + joints[:, 3]) / 2, shoulders)
@@ -72,20 +113,6 @@ class Body:
         turned = (points[..., 0] + 1j * points[..., 2]) * np.exp(-1j * np.arctan2(z, x))
         points[..., 0], points[..., 2] = turned.real, turned.imag
         return points / (arm[..., None] + 1e-6), lost | wild | jumped
-
-    def _mended(self, frame: Floats) -> tuple[Floats, bool]:
-        """An arm below the picture hangs at rest. One that vanishes or appears while raised was lost."""
-        seen, was_gone = ~np.isnan(frame[:, 0]), self._unseen_for > _BRIDGED_FRAMES
-        is_first = np.isnan(self._last_seen).all()
-        self._unseen_for = np.where(seen, 0, self._unseen_for + 1)
-        self._last_seen = np.where(seen[:, None], frame, self._last_seen)
-        gone = self._unseen_for > _BRIDGED_FRAMES
-        joints = np.where(gone[:, None], np.nan, self._last_seen)
-        shoulders = joints[[8, 9, 8, 9]]
-        joints[ARMS] = np.where(gone[ARMS, None], shoulders + _HANGING_M, joints[ARMS])
-        changed = gone != was_gone
-        raised = self._last_seen[ARMS, 1] > shoulders[:, 1] - _LOW_M
-        return joints, not is_first and bool((changed[ARMS] & raised).any() or changed[_SHOULDERS].any())
 
     def _jumped(self, marks: Floats, headless: Flags) -> Flags:
         """`marks` are both hands, from the body's centre, and that centre."""

@@ -17,7 +17,7 @@ from gesture_hmm.spotting.poses import poser
 from gesture_hmm.spotting.repertoire import Repertoire
 from gesture_perception.recording import Floats, Recording, Track
 
-_MARGINS: Final = (2, 1)  # frames before and after a proposal that the judge sees: trimming took them
+_MARGINS: Final = (5, 3)  # frames before and after a proposal that the judge sees: trimming took them
 
 
 class Lead(NamedTuple):
@@ -99,7 +99,7 @@ class Spotter:
 
     def _opinion(self, proposal: Proposal) -> Opinion | None:
         assert self._contest
-        start, end = max(proposal.start - _MARGINS[0], 0), min(proposal.end + _MARGINS[1], self._contest.now)
+        start, end = max(proposal.start - _MARGINS[0], 0, min(self._contest.claimed + 2, proposal.start)), min(proposal.end + _MARGINS[1], self._contest.now)
         if not (track := self._history.between(self._time(start), self._time(end))):
             return None
         proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
