@@ -14,29 +14,36 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from gesture_hmm.spotting.judge import Opinion
+from gesture_hmm.spotting.poses import Flags
 from gesture_hmm.spotting.repertoire import Bank
 from gesture_hmm.spotting.trellis import Integers, Trellis
 from gesture_perception.recording import Floats
 
-_LONGEST: Final = 400  # frames; less than the history keeps
+_LONGEST: Final = 330  # the longest example at half speed, and less than the history keeps
 _WORTH_JUDGING: Final = 1.3  # the judge may still accept a misfit up to this
 _OVERLAP: Final = 0.15  # the share of a gesture that may belong to the one before it
-_MOTION_POWER: Final = 0.5
-_TEMPO_COST: Final = 0.4
-_RUN_UP, _RUN_UP_COST, _AFTERMATH = 18, 7.0, 4
-_RIVAL_STARTS_BY: Final = 0.3  # share of the proposal
-_LONGEST_WAIT: Final = 30
+_MOTION_POWER: Final = 0.35
+_TEMPO_COST: Final = 0.4  # half or double speed raises a misfit by a fifth
+
+# A short path amid motion that no event explains is likely a step of a walk, or the tail of something else.
+_RUN_UP: Final = 18
+_RUN_UP_COST: Final = 7.0  # doubles the misfit of a path this long, if its run-up is as lively as itself
+_AFTERMATH: Final = 4  # motion this soon after an event still belongs to it
+
+_EXPLAINS_NOTHING: Final = 0.9  # an unfinished path this dear is not waited for, however wide its limit
+_RIVAL_STARTS_BY: Final = 0.3  # as a share of the proposal
+_LONGEST_WAIT: Final = 45
+_UNDER_WAY: Final = 0.3  # the share of a chain from which it is worth telling of
 _NEARLY_DONE: Final = 0.7  # a clean end completes a path that is this far along
-_UNDER_WAY: Final = 0.25
 
 
 class Proposal(NamedTuple):
     gesture: int
     start: int
     end: int
-    misfit: float
-    motion: float
-    share: float = 1.0  # of the gesture, done
+    misfit: float  # 0 is perfect, 1 the limit
+    motion: float  # how much it explains
+    share: float  # of the gesture that is done
     opinion: Opinion | None = None
 
     @property
@@ -47,37 +54,53 @@ class Proposal(NamedTuple):
         shorter = min(self.end - self.start, other.end - other.start)
         return min(self.end, other.end) - max(self.start, other.start) > _OVERLAP * shorter
 
+    def improves_on(self, other: Proposal) -> bool:
+        """Lingering in the last state adds motion, but is no better account of the gesture."""
+        return self.merit > other.merit and (self.misfit < other.misfit or self.start < other.start - 2)
 
-def is_fresh(start: float, end: float, claimed: float) -> bool:
+
+class _Paths(NamedTuple):
+    states: Integers
+    starts: Integers
+    misfits: Floats
+    motions: Floats
+
+
+def is_fresh(start: float | Integers, end: float, claimed: float) -> bool | Flags:
     """Whether a gesture comes after the motion that an event has already claimed."""
     return start + _OVERLAP * (end - start) > claimed
+
+
+def _merit(motion: Floats | float, misfit: Floats | float) -> Floats | float:
+    """Explaining more motion is better, but only if it is explained well."""
+    return motion**_MOTION_POWER * (_WORTH_JUDGING - misfit)
 
 
 class Contest:
     def __init__(self, bank: Bank, leniency: float, judge: Callable[[Proposal], Opinion | None]) -> None:
         self.now = 0
         self.claimed = -math.inf
-        self._bank, self._judge = bank, judge
+        self._gestures, self._chains, self._judge = bank.gestures, bank.chains, judge
         self._limits = leniency * bank.limits
         self._worth_judging = _WORTH_JUDGING * self._limits[bank.chains.lasts]
+        self._promising = np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares)
         self._trellis = Trellis(bank.chains)
-        self._motion = np.zeros(_LONGEST + _LONGEST_WAIT + _RUN_UP)  # running totals, in a ring
+        self._motion = np.zeros(_LONGEST + _RUN_UP + 1)  # running totals, in a ring
         self._proposals: list[Proposal] = []
 
     def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
+        """Take one frame, and give the proposals that have won."""
         self.now += 1
-        self._motion[self.now % len(self._motion)] = (
-            self._motion[(self.now - 1) % len(self._motion)] + liveliness
-        )
+        self._motion.put(self.now, self._motion.take(self.now - 1, mode="wrap") + liveliness, mode="wrap")
         self._trellis.step(emissions)
-        lasts = self._bank.chains.lasts
+        lasts = self._chains.lasts
         if len(arrived := lasts[self._trellis.costs(lasts) < self._worth_judging]):
-            self._enter(self._paths_at(arrived))
+            self._enter(self._best_at(arrived))
         return self._winners(patient=True)
 
     def finish(self) -> list[Proposal]:
         """Nothing more will come, so nothing is waited for."""
-        nearly = self._paths_at(self._alive(_NEARLY_DONE))
+        nearly = self._best_at(self._alive(_NEARLY_DONE))
         self._enter([path._replace(misfit=path.misfit + 1 - path.share) for path in nearly])
         return self._winners(patient=False)
 
@@ -87,45 +110,13 @@ class Contest:
 
     def leader(self) -> Proposal | None:
         """The best account of what is under way."""
-        paths = [*self._paths_at(self._alive(_UNDER_WAY)), *self._proposals]
-        return max((p for p in paths if p.misfit < 1), key=lambda path: path.merit, default=None)
-
-    def _alive(self, least_share: float) -> Integers:
-        cheap = self._trellis.costs(slice(None)) < self._limits
-        return np.flatnonzero(cheap & (self._bank.chains.shares > least_share))
-
-    def _motion_between(self, start: Integers, end: Integers | int) -> Floats:
-        return self._motion.take(end, mode="wrap") - self._motion.take(start, mode="wrap")
-
-    def _paths_at(self, states: Integers) -> list[Proposal]:
-        """Each gesture's best path among those in these states."""
-        ages = self._trellis.ages(states)
-        fresh = (self.now - (1 - _OVERLAP) * ages > self.claimed) & (ages < _LONGEST)
-        if not fresh.any():
-            return []
-        states, ages, chains = states[fresh], ages[fresh], self._bank.chains
-        starts = self.now - ages
-        motions = self._motion_between(starts, self.now) + 1e-9
-        # Motion just before, which no event explains, suggests that this is the tail of something else.
-        calm_since = np.maximum(starts - _RUN_UP, int(max(self.claimed + _AFTERMATH, 0)))
-        run_ups = self._motion_between(np.minimum(calm_since, starts), starts)
-        misfits = self._trellis.costs(states) / self._limits[states]
-        misfits *= 1 + _TEMPO_COST * np.log(ages / chains.frames[states]) ** 2
-        misfits *= 1 + _RUN_UP_COST / ages * np.minimum(run_ups / _RUN_UP * ages / motions, 1.2) ** 2
-        order = np.argsort(_merit(motions, misfits))
-        order = order[misfits[order] < _WORTH_JUDGING]
-        best = dict(zip(self._bank.gestures[states[order]].tolist(), order.tolist(), strict=True))
-        return [
-            Proposal(
-                gesture, int(starts[i]), self.now, float(misfits[i]), motions[i], chains.shares[states[i]]
-            )
-            for gesture, i in best.items()
-        ]
+        paths = [*self._best_at(self._alive(_UNDER_WAY)), *self._proposals]
+        return max((path for path in paths if path.misfit < 1), key=lambda path: path.merit, default=None)
 
     def _enter(self, arrivals: list[Proposal]) -> None:
         for new in arrivals:
             twins = [old for old in self._proposals if old.gesture == new.gesture and old.overlaps(new)]
-            if all(new.merit > old.merit and _improves(new, old) for old in twins):
+            if all(new.improves_on(old) for old in twins):
                 self._proposals = [old for old in self._proposals if old not in twins] + [new]
 
     def _winners(self, patient: bool) -> list[Proposal]:
@@ -144,24 +135,44 @@ class Contest:
         return winners
 
     def _has_rival(self, proposal: Proposal) -> bool:
+        """Would a path of another gesture beat the proposal, if it went on as well as it has begun?"""
         if self.now - proposal.end >= _LONGEST_WAIT:
             return False
-        states, chains = self._alive(0.01), self._bank.chains
-        states = states[(self._bank.gestures[states] != proposal.gesture) & (chains.motion_left[states] > 0)]
+        alive = self._alive(0.01)
+        paths = self._paths(alive[self._gestures[alive] != proposal.gesture])
+        left = self._chains.motion_left[paths.states]
+        in_time = paths.starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
+        better = _merit(paths.motions + left, paths.misfits) > proposal.merit
+        return bool((in_time & better & (left > 0) & (paths.misfits < 1)).any())
+
+    def _alive(self, least_share: float) -> Integers:
+        cheap = self._trellis.costs(slice(None)) < self._promising
+        return np.flatnonzero(cheap & (self._chains.shares > least_share))
+
+    def _best_at(self, states: Integers) -> list[Proposal]:
+        """Each gesture's best path among those in these states."""
+        states, starts, misfits, motions = self._paths(states)
+        order = np.argsort(_merit(motions, misfits))
+        order = order[misfits[order] < _WORTH_JUDGING]
+        best = dict(zip(self._gestures[states[order]].tolist(), order.tolist(), strict=True))
+        shares = self._chains.shares[states]
+        return [
+            Proposal(gesture, int(starts[i]), self.now, float(misfits[i]), motions[i], float(shares[i]))
+            for gesture, i in best.items()
+        ]
+
+    def _paths(self, states: Integers) -> _Paths:
+        """The paths in these states, but for those that go back into claimed motion."""
         ages = self._trellis.ages(states)
+        fresh = is_fresh(self.now - ages, self.now, self.claimed) & (ages < _LONGEST)
+        states, ages = states[fresh], ages[fresh]
         starts = self.now - ages
-        in_time = starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
-        fresh = (starts + _OVERLAP * ages > self.claimed) & (ages < _LONGEST)
-        motions = np.abs(self._motion_between(starts, self.now)) + chains.motion_left[states]
-        merits = _merit(motions, self._trellis.costs(states) / self._limits[states])
-        return bool((in_time & fresh & (merits > proposal.merit)).any())
+        unclaimed = np.maximum(starts - _RUN_UP, int(max(self.claimed + _AFTERMATH, 0)))
+        at_starts = self._motion.take(starts, mode="wrap")
+        motions = self._motion.take(self.now, mode="wrap") - at_starts + 1e-9
+        run_ups = at_starts - self._motion.take(np.minimum(unclaimed, starts), mode="wrap")
 
-
-def _merit(motion: Floats | float, misfit: Floats | float) -> Floats | float:
-    """Explaining more motion is better, but only if it is explained well."""
-    return motion**_MOTION_POWER * (_WORTH_JUDGING - misfit)
-
-
-def _improves(new: Proposal, old: Proposal) -> bool:
-    """Lingering in the last state adds motion, but explains none of it."""
-    return new.misfit < old.misfit or new.start < old.start - 2
+        misfits = self._trellis.costs(states) / self._limits[states]
+        misfits *= 1 + _TEMPO_COST * np.log(ages / self._chains.frames[states]) ** 2
+        misfits *= 1 + _RUN_UP_COST / ages * np.minimum(run_ups / _RUN_UP * ages / motions, 1.2) ** 2
+        return _Paths(states, starts, misfits, motions)

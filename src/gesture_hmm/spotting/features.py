@@ -10,7 +10,7 @@ from gesture_hmm.spotting.poses import ARMS, LIMBS
 from gesture_hmm.spotting.signals import RunningMean, length
 from gesture_perception.recording import Floats, Sensor
 
-_MEMORY: Final = {"skeleton": 0.5, "phone": 0.15}  # the rate of the mean that a pose is compared with
+_MEMORY: Final = {"skeleton": 0.42, "phone": 0.15}  # the rate of the mean that a pose is compared with
 _CHANGE_WEIGHT: Final = {"skeleton": 1.7, "phone": 1.0}
 _CHANGE_POWER: Final = {"skeleton": 0.7, "phone": 0.6}  # below 1, so that tempo and vigour matter less
 

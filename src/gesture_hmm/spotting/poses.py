@@ -26,6 +26,7 @@ _HANGING_M: Final = np.array(
 _ABOVE: Final = np.array([8, 9, 8, 9])  # the shoulder of each hand and elbow
 _LOW_M: Final = 0.2  # below the shoulder
 _SINKING_M: Final = 0.04  # in one frame
+_BUILD_RATE: Final = 0.07  # arm length and heading are means over about a second
 _LONGEST_FOREARM_M: Final = 0.7
 _FASTEST_HAND_M: Final = 0.9  # in one frame
 _FASTEST_BODY_M: Final = 0.4  # over the floor in two frames, since a hop is averaged into both
@@ -93,7 +94,7 @@ class Body:
     def __init__(self) -> None:
         self._mender = _Mender()
         self._recent: Floats | None = None
-        self._build = RunningMean(0.03)
+        self._build = RunningMean(_BUILD_RATE)
 
     def push(self, frames: Floats) -> tuple[Floats, Flags]:
         """The poses, and for each whether the tracker broke down on the way to it."""

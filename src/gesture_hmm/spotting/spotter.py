@@ -40,7 +40,8 @@ class Spotter:
     ) -> None:
         self._repertoire, self._judge, self._leniency = repertoire, judge, leniency
         self._history = history
-        self._framer = Framer(float(first.t[0]), first.values[0])
+        self._first_t = float(first.t[0])
+        self._framer = Framer(self._first_t, first.values[0])
         self._poser = poser(repertoire.sensor)
         self._waiting: list[Track] = []
         self._features: Features | None = None
@@ -108,6 +109,6 @@ class Spotter:
     def _event(self, winner: Proposal, fired: float) -> Event:
         assert winner.opinion
         gesture, misfit, share = winner.opinion
-        start, end = self._time(winner.start), self._time(winner.end)
+        start, end = max(self._time(winner.start), self._first_t), self._time(winner.end)
         confidence = confidence_of(misfit) * (1 + share) / 2
         return Event(gesture, start, end, float(fired), confidence, (self._repertoire.sensor,))

@@ -1,7 +1,7 @@
 """Viterbi decoding of an endless stream, through all chains at once.
 
 A chain is a left-to-right HMM with a state for each frame of a take. A path may enter at any frame,
-stay in a state, or advance by up to three, and it pays for every state that it passes. Costs are
+stay in a state, or advance by up to four, and it pays for every state that it passes. Costs are
 squared distances as a share of the take's own variance: 0 is the take itself, and about 1 is what
 standing in its mean pose costs.
 
@@ -23,9 +23,9 @@ from gesture_perception.recording import Floats
 
 Integers = NDArray[np.int64]
 
-_LONGEST_STEP: Final = 3
+_LONGEST_STEP: Final = 4
 _TOLL: Final = 0.02  # for staying or skipping, as a share of one state's part in the chain's cost
-_IDLE_POINT_WEIGHT: Final = 0.4  # of a limb that takes no part in a gesture
+_IDLE_POINT_WEIGHT: Final = 0.25  # of a limb that takes no part in a gesture
 _LEAST_VARIANCE: Final = 0.002  # so that a take with hardly any motion does not magnify noise
 
 _AGE_BITS: Final = 22
