@@ -67,14 +67,15 @@ def test_the_phones_readings_integrate_to_the_figure(seed):
 
 
 @pytest.mark.parametrize("sensor", ["skeleton", "phone", "both"])
-def test_everything_that_any_person_does_is_finite_and_keeps_their_size(sensor):
+def test_everything_that_any_person_does_keeps_their_body_whole(sensor):
     for seed in PEOPLE:
         person = Performer(seed, free_style=True)
         for recording in (person.stream(gestures_of(sensor), sensor)[0], person.idle(150, sensor)):
-            assert all(np.isfinite(track.values).all() for track in recording.tracks.values())
-            if sensor != "phone":
+            if sensor != "skeleton":
+                assert np.isfinite(recording.tracks["phone"].values).all()
+            if sensor != "phone":  # a laptop's camera does not see what is low down
                 ends = recording.tracks["skeleton"].values[:, np.array(BONES)]
-                assert np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2).max() < 0.65
+                assert np.nanmax(np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2)) < 0.65
 
 
 def test_a_seed_is_one_person_whose_takes_all_differ():
