@@ -15,8 +15,8 @@ from gesture_hmm.default.traces import FRAMES
 from gesture_perception.recording import Floats
 
 BAND: Final = 14  # frames by which a clip may run ahead or behind
-WARP_COST: Final = 0.05  # of a step that advances only one of the two
-_DIMENSIONS: Final = 30
+WARP_COST: Final = 0.03  # of a step that advances only one of the two
+_DIMENSIONS: Final = 46
 
 
 def _table() -> tuple[Indices, Indices, list[tuple[int, int, int, int]]]:

@@ -16,6 +16,8 @@ from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Lessons, Recording, Sensor
 
 _SHARPNESS: Final = 16.0  # log odds for each unit of score
+_HOPELESS: Final = 1.7  # the misfit that halves the confidence
+_SKELETON_SAY: Final = 0.7  # in a fused verdict: it sees the whole body, and the phone one hand
 _IDLE_WINDOWS: Final = 120
 _IDLE_WINDOW_S: Final = (1.0, 3.5)
 _LARGEST: Final = 60_000  # half-precision numbers end soon after
@@ -87,9 +89,9 @@ class DefaultClassifier:
             known = expert.gestures
             # Sensors that were taught together must agree. Otherwise either may be the one in use.
             agree = np.isfinite(scores[known]) & np.array(self._fused)[known]
-            scores[known] = np.where(agree, (scores[known] + score) / 2, np.maximum(scores[known], score))
+            scores[known] = np.where(agree, _blend(scores[known], score), np.maximum(scores[known], score))
             misfits[known] = np.where(
-                agree, (misfits[known] + misfit) / 2, np.minimum(misfits[known], misfit)
+                agree, _blend(misfits[known], misfit), np.minimum(misfits[known], misfit)
             )
         odds = np.exp(_SHARPNESS * (scores - scores.max()))
         return Assessment(odds / odds.sum(), misfits)
@@ -97,7 +99,10 @@ class DefaultClassifier:
     def classify(self, clip: Recording) -> Verdict:
         shares, misfits = self.assess(clip)
         best = int(shares.argmax())
-        return Verdict(self.gestures[best], bool(misfits[best] <= 1), float(shares[best]))
+        misfit = float(misfits[best])
+        # A lone gesture always has the whole share, so a hopeless fit must lower the confidence itself.
+        plausible = 1 / (1 + (misfit / _HOPELESS) ** 8)
+        return Verdict(self.gestures[best], misfit <= 1, float(shares[best]) * plausible)
 
     def to_state(self) -> State:
         experts = {sensor: expert.to_state() for sensor, expert in self._experts.items()}
@@ -110,6 +115,10 @@ class DefaultClassifier:
         if {int(g) for expert in experts.values() for g in expert.gestures} != set(range(len(fused))):
             raise ValueError("the takes are not those of the gestures")
         return cls(tuple(fused), tuple(fused.values()), experts, int(state["seed"]))
+
+
+def _blend(of_skeleton: Floats, of_phone: Floats) -> Floats:
+    return _SKELETON_SAY * of_skeleton + (1 - _SKELETON_SAY) * of_phone
 
 
 def _traces(clip: Recording, sensors: tuple[Sensor, ...]) -> dict[Sensor, Floats]:

@@ -43,6 +43,21 @@ def blur(count: int, width: float) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+def covering(features: Floats, count: int) -> list[int]:
+    """Takes picked one by one, each to bring the rest as near to a picked one as can be."""
+    flat = features.reshape(len(features), -1)
+    products = flat @ flat.T
+    apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    nearest = np.full(len(flat), np.inf)
+    picked: list[int] = []
+    for _ in range(count):
+        totals = np.minimum(apart, nearest).sum(axis=1)
+        totals[picked] = np.inf
+        picked.append(int(totals.argmin()))
+        nearest = np.minimum(nearest, apart[picked[-1]])
+    return picked
+
+
 class Signal:
     """Uneven samples as a function of time. Its means over even bins do not depend on the sample rate."""
 

@@ -1,7 +1,8 @@
 """A track reduced to a *trace*: a fixed number of frames along its motion, free of stillness and of gaps.
 
 A trace is (FRAMES, vectors, 3), with NaN for a vector that was never measured. A skeleton's vectors are
-TRACED_JOINTS; a phone's are acceleration, velocity, turn rate and angle. It is all that is kept of a take.
+TRACED_JOINTS; a phone's are acceleration, its integral and its shaking, then the same of the turn rate.
+It is all that is kept of a take.
 """
 
 from __future__ import annotations
@@ -21,9 +22,10 @@ TRACED_JOINTS: Final = (
     *(f"{joint}_{side}" for joint in ("knee", "ankle") for side in ("left", "right")),
 )
 HANDS, ELBOWS, SHOULDERS = slice(0, 2), slice(2, 4), slice(4, 6)
-VECTORS: Final[dict[Sensor, int]] = {"skeleton": len(TRACED_JOINTS), "phone": 4}
+VECTORS: Final[dict[Sensor, int]] = {"skeleton": len(TRACED_JOINTS), "phone": 6}
 
 _JOINTS: Final = np.array([JOINT_INDEX[name] for name in TRACED_JOINTS])
+_BY_INSTRUMENT: Final = np.arange(18).reshape(3, 2, 3).transpose(1, 0, 2).ravel()
 _BINS: Final = 80
 _TREMOR_S: Final = 0.04  # the deviation of the smoothing
 _GLANCE_S: Final = 0.1  # the step at which the ends are searched for stillness
@@ -52,13 +54,14 @@ def trace_of(sensor: Sensor, track: Track) -> Floats | None:
     signal = Signal(t, rows)
     start, end = _moving_span(signal, float(t[-1]), paced, _STILL_SHARE[sensor])
     width = min(max(_TREMOR_S * _BINS / (end - start), 1.0), 5.0)
-    even = blur(_BINS, round(4 * width) / 4) @ signal.means(start, end, _BINS)
+    rough = signal.means(start, end, _BINS)
+    even = blur(_BINS, round(4 * width) / 4) @ rough
 
     # The root sets frames between even steps of time, which waste them on pauses, and even steps of
     # the path, which lose the slow parts.
     steps = squares(even[1:, paced] - even[:-1, paced])[:, 0] ** 0.25 + 1e-9
     path = np.concatenate([[0], steps.cumsum()])
-    even = _with_integrals(even) if sensor == "phone" else even
+    even = _phone_vectors(rough, even) if sensor == "phone" else even
     trace = interpolate(path, even, path[-1] * ramp(FRAMES)).reshape(FRAMES, -1, 3)
     return _in_forearms(trace) if sensor == "skeleton" else trace
 
@@ -105,11 +108,12 @@ def _moving_span(
     return max(first - margin, 0) * seconds / count, min(last + margin, count) * seconds / count
 
 
-def _with_integrals(even: Floats) -> Floats:
-    acceleration, turn_rate = even[:, :3], even[:, 3:]
-    # A gesture starts and ends at rest, so its mean acceleration is gravity.
-    velocity = (acceleration - acceleration.sum(axis=0) / _BINS).cumsum(axis=0) / _BINS
-    return np.concatenate([acceleration, velocity, turn_rate, turn_rate.cumsum(axis=0) / _BINS], axis=1)
+def _phone_vectors(rough: Floats, even: Floats) -> Floats:
+    change = even.copy()
+    change[:, :3] -= even[:, :3].sum(axis=0) / _BINS  # from rest to rest, the mean acceleration is gravity
+    integral = change.cumsum(axis=0) / _BINS
+    shaking = np.sqrt(blur(_BINS, 1.75) @ (rough - even) ** 2)  # smoothing takes out claps and knocks
+    return np.concatenate([even, integral, shaking], axis=1).take(_BY_INSTRUMENT, axis=1)
 
 
 def _in_forearms(joints: Floats) -> Floats:

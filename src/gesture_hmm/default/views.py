@@ -18,35 +18,22 @@ _MEAN: Final = np.full((1, FRAMES), 1 / FRAMES)  # as matrices, which are quicke
 _CENTRE: Final = np.eye(FRAMES) - _MEAN
 _SLOPE: Final = np.gradient(np.eye(FRAMES), axis=0)
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
-W = dict(
-    raw=0.04,
-    shape=1,
-    dir=1,
-    vel=0.5,
-    tw=0.7,
-    mag=0.4,
-    curl=0.7,
-    inv=0.6,
-    gy=1,
-    ang=0.7,
-    pose=1,
-    sshape=1,
-    sdir=1,
-    jdir=1,
-    elbow=0.7,
-    leg=0.9,
-    root=2,
-    torso=1,
-    dk=0.5,
-    sdk=1.5,
-)
+_ENDS: Final = np.isin(np.arange(FRAMES), (0, 1, FRAMES - 2, FRAMES - 1))[None] / 4
+_LEVELLING: Final = 0.75
+_IDENTITY: Final = np.eye(3)
+_CROSS: Final = np.cross(_IDENTITY, _IDENTITY[:, None]).reshape(3, 9)  # v @ _CROSS: the matrix of "v cross"
+# Hands, elbows, the line of the shoulders, the chest's travel, the head, and the legs.
+_JOINT_WEIGHTS: Final = np.repeat([1, 1, 0.7, 0.7, 1.4, 2, 1, 0.6, 0.6, 0.6, 0.6], 3)
+_JOINT_WEIGHTS[17] = 0.8  # the depth of the chest, which drifts before a webcam
 
 
 class Layout(NamedTuple):
     """What a sensor may measure: the first so many vectors of a trace."""
 
     vectors: int
-    views: Callable[[Floats], tuple[Floats, Floats]]  # features (takes, FRAMES, n), and each motion's size
+    views: Callable[
+        [Floats, Floats], tuple[Floats, Floats]
+    ]  # features (takes, FRAMES, n), and each motion's size
 
 
 def _size(motion: Floats) -> Floats:
@@ -80,13 +67,39 @@ def _dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)[..., None]
 
 
-def _phone(traces: Floats) -> tuple[Floats, Floats]:
-    raw = traces[:, :, 0]
-    strength, motion = lengths(raw), _CENTRE @ raw
-    up = _MEAN @ raw
+def _grips(traces: Floats) -> Floats:
+    """Which way is up on the phone before and after each gesture."""
+    ends = _ENDS @ traces[:, :, 0]
+    return ends / (lengths(ends) + 1e-6)
+
+
+def usual_grip(traces: Floats) -> Floats:
+    """The takes' mean grip. It is short if they disagree, and then clips are hardly turned."""
+    return _grips(traces).mean(axis=(0, 1))
+
+
+def _levelled(traces: Floats, grip: Floats) -> Floats:
+    """Turned most of the way to the usual grip. The rest stays, since a grip may be part of a gesture."""
+    half_turn = _grips(traces) @ (0.5 * _LEVELLING * grip @ _CROSS).reshape(3, 3)
+    skew = (half_turn @ _CROSS).reshape(-1, 3, 3)
+    turn = _IDENTITY + 2 * (skew @ skew - skew) / (1 + squares(half_turn))  # Cayley's formula
+    return (traces.reshape(len(traces), -1, 3) @ turn).reshape(traces.shape)
+
+
+def _shaking(amplitude: Floats, size: Floats) -> Floats:
+    """When, and along which axis, the phone shakes. It fades out if there is little."""
+    root = np.sqrt(amplitude)
+    return root / (_size(root) / 1.7 + np.sqrt(0.1 * size + 1e-4))
+
+
+def _phone(traces: Floats, grip: Floats) -> tuple[Floats, Floats]:
+    level = _levelled(traces, grip)
+    acceleration = level[:, :, 0]
+    strength, motion = lengths(acceleration), _CENTRE @ acceleration
+    size, up = _size(motion), _MEAN @ acceleration
     up /= lengths(up) + 1e-6
-    shape, heading = _softened(motion, 0.02), _direction(motion, W["dk"])
-    velocity = _softened(_CENTRE @ traces[:, :, 1], 1e-4)
+    shape, heading = _softened(motion, 0.02), _direction(motion, 0.5)
+    velocity = _softened(_CENTRE @ level[:, :, 1], 1e-4)
     curl = _cross(shape, heading)
     # These four are the same however the phone is held.
     gripless = [
@@ -96,28 +109,31 @@ def _phone(traces: Floats) -> tuple[Floats, Floats]:
         _dot(_cross(velocity, shape), up),
     ]
     views = [
-        W["raw"] * raw,
-        W["shape"] * shape,
-        W["dir"] * heading,
-        W["vel"] * velocity,
-        W["tw"] * _softened(_CENTRE @ (raw / (strength + 2)), 0.002),  # tilt
-        W["mag"] * _softened(_CENTRE @ strength, 0.02),
-        W["curl"] * curl,
-        W["inv"] * np.concatenate(gripless, axis=2),
+        0.02 * traces[:, :, 0],
+        shape,
+        heading,
+        0.5 * velocity,
+        0.7 * _softened(_CENTRE @ (acceleration / (strength + 2)), 0.002),  # tilt
+        0.4 * _softened(_CENTRE @ strength, 0.02),
+        0.8 * curl,
+        0.6 * np.concatenate(gripless, axis=2),
+        _shaking(traces[:, :, 2], size),
     ]
-    if traces.shape[2] > 2:
+    if traces.shape[2] > 3:
+        turning = level[:, :, 3]
         views += [
-            W["gy"] * _softened(traces[:, :, 2], 0.02),
-            W["ang"] * _softened(_CENTRE @ traces[:, :, 3], 1e-3),
+            _softened(turning, 0.02),
+            0.7 * _softened(_CENTRE @ level[:, :, 4], 1e-3),
+            _shaking(traces[:, :, 5], _size(turning)),
         ]
-    return np.concatenate(views, axis=2), _size(motion)[:, 0, 0]
+    return np.concatenate(views, axis=2), size[:, 0, 0]
 
 
-def _arms(traces: Floats) -> tuple[Floats, Floats]:
-    return _posture(traces * np.array([0.5, 0.5, 0.5 * W["elbow"], 0.5 * W["elbow"]])[:, None])
+def _arms(traces: Floats, _grip: Floats) -> tuple[Floats, Floats]:
+    return _posture(0.5 * traces)
 
 
-def _body(traces: Floats) -> tuple[Floats, Floats]:
+def _body(traces: Floats, _grip: Floats) -> tuple[Floats, Floats]:
     """Joints about the shoulders, in arm lengths, as if the person faced the camera."""
     takes = len(traces)
     across = (_MEAN @ (traces[:, :, 5] - traces[:, :, 4]))[:, 0]
@@ -130,31 +146,38 @@ def _body(traces: Floats) -> tuple[Floats, Floats]:
     upper_arms = np.sort(lengths(traces[:, :, SHOULDERS] - traces[:, :, ELBOWS]).reshape(takes, -1))
     turn /= 1 + upper_arms[:, FRAMES, None, None]
     joints = (traces.reshape(takes, -1, 3) @ turn).reshape(traces.shape)
-    chest = 0.5 * (joints[:, :, 4] + joints[:, :, 5])
-    joints -= chest[:, :, None]
-    joints[:, :, ELBOWS] *= W["elbow"]
-    joints[:, :, 7:] *= W["leg"]
-    joints[:, :, 4] *= 1.4 * W["torso"]
-    joints[:, :, 5] = W["root"] * (
-        _CENTRE @ chest
-    )  # one shoulder now mirrors the other, so its place is free
     return _posture(joints)
 
 
 def _posture(joints: Floats) -> tuple[Floats, Floats]:
-    pose = joints.reshape(len(joints), FRAMES, -1)
+    takes, _, count, _ = joints.shape
+    flat = (takes, FRAMES, -1)
+    upper = min(count, SHOULDERS.stop)
+    bones = joints[:, :, : upper - 2] - joints[:, :, 2:upper]
+    pose = (_about_chest(joints) if count > ELBOWS.stop else joints).reshape(flat) * _JOINT_WEIGHTS[
+        : 3 * count
+    ]
     motion = _CENTRE @ pose
     steps = (_SLOPE @ motion).reshape(joints.shape)
     speeds = lengths(steps)[..., 0]
     busiest = (_MEAN @ speeds).max(axis=2, keepdims=True)
-    each_heading = (steps / (speeds + (W["sdk"] * busiest + 1e-6))[..., None]).reshape(pose.shape)
+    each_heading = steps / (speeds + (1.5 * busiest + 1e-6))[..., None]
     views = [
-        W["pose"] * pose,
-        W["sshape"] * _scaled(motion, 0.005),
-        W["sdir"] * _direction(motion, W["sdk"]),
-        W["jdir"] * _scaled(each_heading),
+        pose,
+        _scaled(motion, 0.005),
+        _direction(motion, 1.5),
+        _scaled(each_heading.reshape(flat)),
+        0.4 * (bones / (lengths(bones) + 1e-6)).reshape(flat),
+        0.4 * np.log(lengths(joints[:, :, 0] - joints[:, :, 1]) + 0.25),  # whether the hands meet
     ]
     return np.concatenate(views, axis=2), _size(motion)[:, 0, 0]
+
+
+def _about_chest(joints: Floats) -> Floats:
+    chest = 0.5 * (joints[:, :, 4] + joints[:, :, 5])
+    about = joints - chest[:, :, None]
+    about[:, :, 5] = _CENTRE @ chest  # one shoulder now mirrors the other, so its place is free
+    return about
 
 
 LAYOUTS: Final[dict[Sensor, tuple[Layout, ...]]] = {  # the richest first
@@ -163,5 +186,5 @@ LAYOUTS: Final[dict[Sensor, tuple[Layout, ...]]] = {  # the richest first
         Layout(SHOULDERS.stop, _body),
         Layout(ELBOWS.stop, _arms),
     ),
-    "phone": (Layout(VECTORS["phone"], _phone), Layout(2, _phone)),
+    "phone": (Layout(VECTORS["phone"], _phone), Layout(3, _phone)),
 }
