@@ -65,13 +65,14 @@ def test_models_that_never_saw_a_webcam_name_the_videos():
     assert np.linalg.norm(apart[:, :2], axis=1).mean() < 0.09
 
 
-def test_a_swipe_seen_from_the_waist_up_has_no_legs():
+def test_a_swipe_seen_from_the_waist_up_has_no_legs_and_keeps_its_name():
     cropped = [colour[80:270, 170:450].copy() for colour in pictures("swipe_left", 1)]
     clip = extract(frames(cropped), "", mirrored=True)
     joints = clip.tracks["skeleton"].values
     assert len(joints) == len(cropped)
     assert np.isnan(joints[:, [0, 1, *range(12, 20)]]).all()
     assert np.isnan(joints[0, RIGHT_HAND]).all()
+    assert names(load_model("builtin"), clip, "swipe_left")
 
 
 @pytest.mark.parametrize(("pitch", "roll"), [(12, 0), (10, 15)])
