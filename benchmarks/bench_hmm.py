@@ -6,7 +6,8 @@ is at hand, else the synthetic performer's. Every library starts from the same p
 same five rounds on one thread; its own initialisation is not timed. A round covers all ten gestures,
 and a clip is scored against all ten. hmmlearn computes the likelihood of both trained models. Since
 pomegranate batches only sequences of equal length, it is also given takes stretched to one length.
-It is optional: `pip install pomegranate`. Times are CPU time.
+hmmlearn gets a covariance prior about as small as our floor, without which it goes singular.
+pomegranate is optional: `pip install pomegranate`. Times are CPU time.
 """
 
 import logging
@@ -80,7 +81,7 @@ def ours(taught, clips):
 def hmmlearn(taught, clips):
     chains, mixtures, _ = first_models(taught)
     models = [
-        as_hmmlearn(*parts, n_iter=ROUNDS, tol=-np.inf)
+        as_hmmlearn(*parts, n_iter=ROUNDS, tol=-np.inf, covars_prior=0.002 * np.eye(8))
         for parts in zip(chains.start, chains.transitions, mixtures, strict=True)
     ]
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from gesture_hmm.coaching import Advice, coach
 from gesture_hmm.evaluation.corpus import Corpus
 from gesture_hmm.evaluation.figures import Figures, accuracy
 from gesture_hmm.evaluation.trials import Answer
+
+ALIKE_SHARE: Final = 0.2  # of two gestures' takes are named as the other
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ def find(corpus: Corpus, advice: dict[str, Advice], by_method: Sequence[Sequence
             alike[pair].append(person)
 
     taken_for = errors(max(by_method, key=lambda answers: accuracy(corpus, answers)))
+    for person, pair in _confused_both_ways(corpus, taken_for):
+        if person not in alike[pair]:
+            alike[pair].append(person)
     for number, named in taken_for.items():
         person, gesture, _ = corpus.takes[number]
         if person not in alike.get(
@@ -73,3 +78,15 @@ def find(corpus: Corpus, advice: dict[str, Advice], by_method: Sequence[Sequence
         sorted(suspects, key=lambda suspect: (suspect.taken_for is None, -suspect.missed_by)),
         sorted((Alike(*entry) for entry in alike.items()), key=lambda entry: -len(entry.people)),
     )
+
+
+def _confused_both_ways(corpus: Corpus, taken_for: dict[int, str]) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Each person and pair. Confusion one way only may be a misfiled take."""
+    made = Counter((person, gesture) for person, gesture, _ in corpus.takes)
+    errors = Counter(
+        (corpus.takes[n].person, corpus.takes[n].gesture, named) for n, named in taken_for.items()
+    )
+    for (person, one, other), forth in errors.items():
+        back = errors[person, other, one]
+        if one < other and back and forth + back >= ALIKE_SHARE * (made[person, one] + made[person, other]):
+            yield person, (one, other)

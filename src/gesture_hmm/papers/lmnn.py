@@ -20,7 +20,7 @@ LEAST_SPREAD: Final = np.array([0.3] * 2 + [10.0] * 2 + [0.1] * 2 + [0.2] * 2 + 
 
 class Lmnn(PaperMethod):
     SIGNALS: ClassVar = {"phone": plane_acceleration}  # the 18 numbers mean nothing without an accelerometer
-    REACH: ClassVar = {"phone": 0.85}
+    REACH: ClassVar = {"phone": 1.1}  # a take played backwards, the nearest decoy, has much the same numbers
 
     @classmethod
     def learn(cls, signals: list[list[Floats]], _seed: int) -> State:
@@ -52,6 +52,7 @@ class Lmnn(PaperMethod):
             apart = np.linalg.norm(mapped - linear @ point, axis=1)
             near = labels[np.argsort(apart, kind="stable")[:voters]]
             best = near[np.bincount(near)[near].argmax()]  # a tie goes to the nearest
-            return int(best), np.minimum.reduceat(apart, firsts)
+            # The fit is Euclidean: the metric shrinks whatever does not tell the taught gestures apart.
+            return int(best), np.minimum.reduceat(np.linalg.norm(points - point, axis=1), firsts)
 
         return score
