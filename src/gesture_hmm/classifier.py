@@ -17,6 +17,9 @@ class Verdict(NamedTuple):
 
 class Classifier(Protocol):
     @property
+    def gestures(self) -> tuple[str, ...]: ...
+
+    @property
     def sensors(self) -> tuple[Sensor, ...]: ...
 
     @classmethod

@@ -117,6 +117,7 @@ def _from_state(state: State) -> Model:
     classifiers = tuple(map(classifier_class(state["method"]).from_state, state["classifiers"]))
     judge = Judge(state["method"], int(state["seed"]), classifiers)
     repertoires = {s: Repertoire.from_state(s, each) for s, each in state["repertoires"].items()}
-    if not repertoires or not set(repertoires) <= judge.sensors:
+    model = Model(judge, repertoires, bool(state["with_gravity"]))
+    if not repertoires or not set(repertoires) <= judge.sensors or not all(map(judge.knows, model.gestures)):
         raise ValueError("the chains and the classifier do not fit together")
-    return Model(judge, repertoires, bool(state["with_gravity"]))
+    return model

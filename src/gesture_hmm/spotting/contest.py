@@ -29,10 +29,13 @@ _TEMPO_COST: Final = 0.4  # half or double speed raises a misfit by a fifth
 _RUN_UP: Final = 18
 _RUN_UP_COST: Final = 7.0  # doubles the misfit of a path this long, if its run-up is as lively as itself
 _AFTERMATH: Final = 4  # motion this soon after an event still belongs to it
+# Much gentler motion right after a gesture is the hand's way back.
+_RETURN_WITHIN, _RETURN_PACE = 10, 0.6
 
 _EXPLAINS_NOTHING: Final = 0.9  # an unfinished path this dear is not waited for, however wide its limit
 _RIVAL_STARTS_BY: Final = 0.3  # as a share of the proposal
 _LONGEST_WAIT: Final = 45
+_PAUSE, _RESTING = 8, 0.3  # frames, and a share of the proposal's pace
 _UNDER_WAY: Final = 0.3  # the share of a chain from which it is worth telling of
 _NEARLY_DONE: Final = 0.7  # a clean end completes a path that is this far along
 
@@ -49,6 +52,10 @@ class Proposal(NamedTuple):
     @property
     def merit(self) -> float:
         return float(_merit(self.motion, self.misfit))
+
+    @property
+    def pace(self) -> float:
+        return self.motion / (self.end - self.start)
 
     def overlaps(self, other: Proposal) -> bool:
         shorter = min(self.end - self.start, other.end - other.start)
@@ -86,6 +93,7 @@ class Contest:
         self._promising = np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares)
         self._trellis = Trellis(bank.chains)
         self._motion = np.zeros(_LONGEST + _RUN_UP + 1)  # running totals, in a ring
+        self._last_pace = 0.0
         self._proposals: list[Proposal] = []
 
     def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
@@ -129,6 +137,7 @@ class Contest:
             field.remove(first)
             if first.opinion:
                 winners.append(first)
+                self._last_pace = first.pace
                 self.claim(first.end)
             elif (opinion := self._judge(first)) and opinion.misfit < 1:
                 field.append(first._replace(misfit=opinion.misfit, opinion=opinion))
@@ -143,7 +152,14 @@ class Contest:
         left = self._chains.motion_left[paths.states]
         in_time = paths.starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
         better = _merit(paths.motions + left, paths.misfits) > proposal.merit
-        return bool((in_time & better & (left > 0) & (paths.misfits < 1)).any())
+        rivals = in_time & better & (left > 0) & (paths.misfits < 1)
+        if self._has_rested_since(proposal):  # then only a gesture with such a pause in it can follow
+            rivals &= self.now - paths.starts < self._chains.frames[paths.states] + _PAUSE / 2
+        return bool(rivals.any())
+
+    def _has_rested_since(self, proposal: Proposal) -> bool:
+        then, now = self._motion.take([self.now - _PAUSE // 2, self.now], mode="wrap")
+        return self.now - proposal.end >= _PAUSE and (now - then) / (_PAUSE // 2) < _RESTING * proposal.pace
 
     def _alive(self, least_share: float) -> Integers:
         cheap = self._trellis.costs(slice(None)) < self._promising
@@ -175,4 +191,6 @@ class Contest:
         misfits = self._trellis.costs(states) / self._limits[states]
         misfits *= 1 + _TEMPO_COST * np.log(ages / self._chains.frames[states]) ** 2
         misfits *= 1 + _RUN_UP_COST / ages * np.minimum(run_ups / _RUN_UP * ages / motions, 1.2) ** 2
+        gentleness = np.maximum(_RETURN_PACE * self._last_pace * ages / motions, 1)
+        misfits *= np.where(starts < self.claimed + _RETURN_WITHIN, gentleness**2, 1)
         return _Paths(states, starts, misfits, motions)

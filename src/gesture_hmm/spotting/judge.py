@@ -32,6 +32,9 @@ class Judge(NamedTuple):
     def sensors(self) -> set[Sensor]:
         return {sensor for classifier in self.classifiers for sensor in classifier.sensors}
 
+    def knows(self, gesture: str) -> bool:
+        return any(gesture in classifier.gestures for classifier in self.classifiers)
+
     def refined(self, lessons: Lessons) -> Judge:
         if self.classifiers and isinstance(default := self.classifiers[0], DefaultClassifier):
             return self._replace(classifiers=(default.refined(lessons),))

@@ -20,7 +20,7 @@ _UNSEEN_IMPOSTOR: Final = 0.4
 _HIGHEST_LIMIT: Final = 1.4
 _NEAREST_IMPOSTORS: Final = 3
 
-_IDLE_MARGIN: Final = 0.9
+_IDLE_MARGIN: Final = 0.75  # puts the idle motion beyond what the judge could still accept
 _IDLE_AT_MOST: Final = 0.6  # idle motion may hold a gesture by accident, which must not silence it
 
 

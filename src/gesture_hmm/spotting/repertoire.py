@@ -25,7 +25,7 @@ from gesture_perception.recording import Floats, Lessons, Sensor
 _TRIAL_TAKES: Final = 5  # of each gesture, on which the limits are worked out
 # A chain follows any tempo by itself, but a phone's acceleration changes sixteenfold from half to double.
 _TEMPOS: Final = {"skeleton": (1.0,), "phone": (1.0, 0.55, 1.8)}
-_OTHER_TEMPO_LIMIT: Final = 0.7
+_MADE_UP_LIMIT: Final = 0.3  # the takes tell only half of how well such a chain will fit
 _POINTS: Final = {"skeleton": 9, "phone": 1}
 
 
@@ -59,7 +59,9 @@ class Repertoire:
         if added:
             others = list({example.gesture: example for example in reversed(self._examples)}.values())
             view = _shared_view([*examples, *trials])
-            limits = np.append(limits, limits_of(sensor, view, added, trials, others))
+            # Proposals compete by cost over limit, so narrower limits would handicap the new takes.
+            least = np.median(limits) if len(limits) else 0
+            limits = np.append(limits, np.maximum(limits_of(sensor, view, added, trials, others), least))
 
         idle = [
             Example("", steady_poses(sensor, r.tracks[sensor]), 0) for r in lessons.idle if sensor in r.tracks
@@ -78,7 +80,7 @@ class Repertoire:
                     if len(take := example.features(self.sensor, view, tempo)) >= FEWEST_FRAMES:
                         takes.append(take)
                         gestures.append(self.gestures.index(example.gesture))
-                        limits.append(limit * (1 if tempo == 1 else _OTHER_TEMPO_LIMIT))
+                        limits.append(limit if tempo == 1 else (limit + _MADE_UP_LIMIT) / 2)
             chains = Chains(takes)
             allowed = np.array(limits)[chains.chain_of] * chains.shares
             self._banks[view] = Bank(chains, np.array(gestures)[chains.chain_of], allowed)
