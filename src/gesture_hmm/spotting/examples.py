@@ -7,9 +7,10 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
+from gesture_hmm.default.signals import covering, lengths
 from gesture_hmm.spotting.features import Features, View, liveliness, views_of
 from gesture_hmm.spotting.poses import ARMS, poses_of
-from gesture_hmm.spotting.signals import length, rows_at
+from gesture_hmm.spotting.signals import rows_at
 from gesture_perception.recording import Floats, Sensor, Track
 
 FEWEST_FRAMES: Final = 4
@@ -61,7 +62,7 @@ def example_of(gesture: str, sensor: Sensor, track: Track) -> Example | None:
     if sensor == "skeleton":
         speeds = liveliness(whole.features(sensor, whole.view))
     else:
-        speeds = length(np.diff(whole.poses[:, 0], axis=0, prepend=whole.poses[:1, 0]))
+        speeds = lengths(np.diff(whole.poses, axis=0, prepend=whole.poses[:1])).ravel()
     path = np.cumsum(np.maximum(speeds - _TREMOR * np.sort(speeds)[int(0.9 * len(speeds))], 0) + 1e-9)
     first, last = path.searchsorted(path[-1] * np.array(_KEPT[sensor])).tolist()
     stop = min(max(last + 1, FEWEST_FRAMES), first + MOST_FRAMES)
@@ -71,18 +72,10 @@ def example_of(gesture: str, sensor: Sensor, track: Track) -> Example | None:
 
 
 def most_typical(examples: Sequence[Example], count: int) -> list[Example]:
-    """Greedy medoids: each next one is the take that brings the others nearest to a chosen one."""
+    """So many takes, chosen so that each of the others is near to one of them."""
     if len(examples) <= count:
         return list(examples)
     outlines = np.array(
         [rows_at(e.poses[:, ARMS], np.linspace(e.first, len(e.poses) - 1, 16)).ravel() for e in examples]
     )
-    squares = (outlines**2).sum(axis=1)
-    distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * outlines @ outlines.T, 0))
-    nearest, chosen = np.full(len(examples), distances.max()), list[int]()
-    for _ in range(count):
-        totals = np.minimum(distances, nearest).sum(axis=1)
-        totals[chosen] = np.inf
-        chosen.append(int(totals.argmin()))
-        nearest = np.minimum(nearest, distances[chosen[-1]])
-    return [examples[index] for index in chosen]
+    return [examples[index] for index in covering(outlines, count)]

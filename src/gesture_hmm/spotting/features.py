@@ -6,8 +6,9 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
+from gesture_hmm.default.signals import lengths
 from gesture_hmm.spotting.poses import ARMS, LIMBS
-from gesture_hmm.spotting.signals import RunningMean, length
+from gesture_hmm.spotting.signals import RunningMean
 from gesture_perception.recording import Floats, Sensor
 
 _MEMORY: Final = {"skeleton": 0.42, "phone": 0.15}  # the rate of the mean that a pose is compared with
@@ -42,7 +43,7 @@ class Features:
         if not self.view.shoulders:
             points = points - (points[:, 2:3] + points[:, 3:4]) / 2
         change = points - self._mean.push(points)
-        change *= (length(change)[..., None] + 0.05) ** (_CHANGE_POWER[self._sensor] - 1)
+        change *= (lengths(change) + 0.05) ** (_CHANGE_POWER[self._sensor] - 1)
         return np.concatenate([points, _CHANGE_WEIGHT[self._sensor] * change], axis=1)
 
 

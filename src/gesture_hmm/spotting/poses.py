@@ -7,8 +7,9 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from gesture_hmm.default.signals import lengths
 from gesture_hmm.spotting.frames import Framer
-from gesture_hmm.spotting.signals import RunningMean, length
+from gesture_hmm.spotting.signals import RunningMean
 from gesture_perception.joints import JOINT_INDEX
 from gesture_perception.recording import GRAVITY, Floats, Sensor, Track
 
@@ -38,6 +39,10 @@ def points_of(sensor: Sensor, track: Track) -> tuple[Flags, Floats]:
     seen = (np.abs(points) < _ABSURD).all(axis=2, keepdims=True)
     kept = seen.any(axis=(1, 2)) & np.isfinite(track.t)
     return kept, np.where(seen, points, np.nan)[kept]
+
+
+def _apart(points: Floats, others: Floats) -> Floats:
+    return lengths(points - others)[..., 0]
 
 
 class Phone:
@@ -103,11 +108,11 @@ class Body:
         headless = np.isnan(shoulders[:, :1])
         centre = np.where(headless, (joints[:, 2] + joints[:, 3]) / 2, shoulders)
         points = np.concatenate([joints[:, LIMBS], shoulders[:, None]], axis=1) - centre[:, None]
-        forearms = length(joints[:, HANDS] - joints[:, ELBOWS])
+        forearms = _apart(joints[:, HANDS], joints[:, ELBOWS])
         wild = ~(forearms < _LONGEST_FOREARM_M).all(axis=1)
         jumped = self._jumped(np.concatenate([points[:, HANDS], centre[:, None]], axis=1), headless[:, 0])
 
-        upper_arms = np.where(headless, forearms, length(joints[:, ELBOWS] - joints[:, _SHOULDERS]))
+        upper_arms = np.where(headless, forearms, _apart(joints[:, ELBOWS], joints[:, _SHOULDERS]))
         across = np.where(headless, (1, 0), joints[:, 9, ::2] - joints[:, 8, ::2])
         build = np.concatenate([across, (forearms + upper_arms).sum(axis=1, keepdims=True) / 2], axis=1)
         x, z, arm = self._build.push(np.where(wild[:, None], (0.01, 0, 0.55), build)).T[..., None]
@@ -119,9 +124,9 @@ class Body:
         """`marks` are both hands, from the body's centre, and that centre."""
         marks = np.concatenate([marks[[0, 0]] if self._recent is None else self._recent, marks])
         self._recent = marks[-2:]
-        flung = (length(marks[2:, HANDS] - marks[1:-1, HANDS]) > _FASTEST_HAND_M).any(axis=1)
+        flung = (_apart(marks[2:, HANDS], marks[1:-1, HANDS]) > _FASTEST_HAND_M).any(axis=1)
         # Elbows swing, so a centre that is taken from them may move faster.
-        return flung | (length(marks[2:, 2, ::2] - marks[:-2, 2, ::2]) > _FASTEST_BODY_M * (1 + headless / 2))
+        return flung | (_apart(marks[2:, 2, ::2], marks[:-2, 2, ::2]) > _FASTEST_BODY_M * (1 + headless / 2))
 
 
 def poser(sensor: Sensor) -> Body | Phone:

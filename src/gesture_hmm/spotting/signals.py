@@ -7,10 +7,6 @@ import numpy as np
 from gesture_perception.recording import Floats
 
 
-def length(vectors: Floats) -> Floats:
-    return np.sqrt((vectors * vectors).sum(axis=-1))
-
-
 def rows_at(rows: Floats, places: Floats) -> Floats:
     """The rows at fractional places."""
     before = places.astype(int)

@@ -100,7 +100,10 @@ class Spotter:
 
     def _opinion(self, proposal: Proposal) -> Opinion | None:
         assert self._contest
-        start, end = max(proposal.start - _MARGINS[0], 0, min(self._contest.claimed + 2, proposal.start)), min(proposal.end + _MARGINS[1], self._contest.now)
+        start, end = (
+            max(proposal.start - _MARGINS[0], 0, min(self._contest.claimed + 2, proposal.start)),
+            min(proposal.end + _MARGINS[1], self._contest.now),
+        )
         if not (track := self._history.between(self._time(start), self._time(end))):
             return None
         proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
