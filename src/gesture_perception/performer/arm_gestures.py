@@ -35,12 +35,12 @@ def _wave(actor: Actor) -> None:
     style, hand = actor.style, actor.lead
     centre = actor.own_side(
         (
-            style.habit("wave out", (0.24, 0.32), (0.1, 0.38)),
+            style.habit("wave out", (0.24, 0.32), (0.16, 0.38)),
             style.habit("wave up", (0.1, 0.22), (0.0, 0.45)),
             style.habit("wave forward", (0.28, 0.36), (0.18, 0.48)),
         )
     )
-    width = style.habit("wave width", (0.11, 0.15), (0.045, 0.2))
+    width = style.habit("wave width", (0.11, 0.15), (0.07, 0.2))
     beat_s = style.habit("wave beat", (0.36, 0.42), (0.22, 0.38)) + 0.3 * width
     way = style.variant("wave way", (1, -1))
     droop = width**2 / 0.6  # the hand swings about the elbow
@@ -55,7 +55,7 @@ def _wave(actor: Actor) -> None:
 
 def _clap(actor: Actor) -> None:
     style = actor.style
-    up = style.habit("clap up", (-0.16, -0.06), (-0.26, 0.08))
+    up = style.habit("clap up", (-0.16, -0.06), (-0.2, 0.08))
     forward = style.habit("clap forward", (0.3, 0.36), (0.22, 0.42))
     apart = style.habit("clap apart", (0.2, 0.26), (0.08, 0.3))
     reopen = style.habit("clap reopen", (0.7, 0.9), (0.2, 0.9))
@@ -64,7 +64,7 @@ def _clap(actor: Actor) -> None:
         actor.swing(hand, (side * apart, up, forward - 0.03))
     actor.sync()
     for hand, side in _hands(actor):
-        for clap in range(style.variant("claps", (2, 1, 2, 3, 3, 4))):
+        for clap in range(style.variant("claps", (2, 2, 3, 3, 4))):
             if clap:
                 hand.move((side * max(apart * reopen, 0.06), up, forward - 0.02), beat_s * 1.1, 0.04)
             hand.move((side * 0.025, up + 0.02, forward), beat_s, 0.07 if clap else 0.16)
