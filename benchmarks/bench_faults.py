@@ -36,7 +36,7 @@ def times_of(robot):
                 seconds = halted_at - (heard_of_bump(stack, began_at) if fault.name == "bump" else began_at)
                 mark = "*" if robot in fault.out_of_reach else ""
                 times[fault.name] = (seconds, 0.3 if mark else fault.goal_s, mark)
-                if fault.disarms and not mark:
+                if (fault.disarms or "killed" in fault.name) and not mark:
                     fault.meanwhile(stack)
     return times
 

@@ -163,6 +163,13 @@ def test_a_halt_gets_through_after_a_command_that_was_cut_short(start):
     assert rig.run_until(lambda: not rig.robot.driven) < 0.02
 
 
+def test_a_cycle_that_garbling_started_is_ended_although_half_a_command_is_pending(start):
+    rig = start().ready()
+    rig.perform("back")
+    rig.robot.receive(bytes([135, 149, 200]))
+    assert rig.run_until(lambda: not rig.robot.driven) < 0.3
+
+
 def test_a_speed_that_the_robot_misheard_is_noticed_and_halted(start):
     rig = start().ready()
     rig.perform("back")

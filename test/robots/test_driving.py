@@ -71,6 +71,8 @@ def test_a_bump_halts_and_allows_only_backing_away(actions, robot):
     rig.gesture("go")
     rig.run(1)
     rig.robot.bumped = True
+    rig.run_until(lambda: Hazard.BUMP in rig.driver.hazards, 0.35)
+    assert not rig.keeper.moving
     rig.run_until(lambda: not rig.pilot.moving, 0.6)
     assert not rig.gesture("go")
     assert rig.pilot.status.reason == Hazard.BUMP.advice

@@ -1,6 +1,7 @@
 """The pilot and the bridge as other nodes meet them."""
 
 import math
+import re
 import signal
 import subprocess
 import time
@@ -171,10 +172,9 @@ def test_a_robot_that_never_answers_gets_one_message_and_ctrl_c_does_not_wait_fo
         b.wire.to_host.cut = c.wire.to_host.cut = True
         impatient = [ros.start(BRIDGE, robot=sim.port.stem, port=sim.port, answer_s=1.0) for sim in (a, b, c)]
         assert [bridge.wait(30) for bridge in impatient] == [1, 1, 1]
-        errors = sorted(capfd.readouterr().err.splitlines())
-        assert [line.split(": ")[2].partition(".")[0] for line in errors] == [
-            f"no {title} answers" for title in ("Create 1", "Create 2", "NXT")
-        ]
+        errors = capfd.readouterr().err
+        assert sorted(re.findall(r"\.port: no (.*?) answers", errors)) == ["Create 1", "Create 2", "NXT"]
+        assert (errors.count("Error:"), "Traceback" in errors) == (3, False)
         asked, patient = len(c.chunks), ros.start(BRIDGE, robot="nxt", port=c.port, answer_s=600.0)
         wait_until(lambda: len(c.chunks) > asked)
         patient.send_signal(signal.SIGINT)

@@ -124,7 +124,7 @@ class Stack(contextlib.ExitStack):
                 (self.camera.perform if fault.by_gesture else self.announce)(fault.gesture)
                 with contextlib.suppress(AssertionError):
                     wait_until(lambda: self.sim.driven, seconds=1.5 if fault.by_gesture else 0.3)
-                time.sleep(0.2)
+                time.sleep(0.3)  # longer than any timeout that may be running
                 if self.sim.driven:
                     return
         raise AssertionError(f"the robot did not set off: {self.state()}")

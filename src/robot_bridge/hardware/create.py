@@ -25,6 +25,7 @@ _HAIL_S: Final = 0.1
 _ROUND_TRIP_S: Final = 0.5  # at worst, over Bluetooth
 _ECHO_SLACK_MM_S: Final = 30
 _HALT: Final = oi.drive_direct(0, 0)
+_HALTS: Final = 20 * _HALT  # as long as a script, the longest command that garbling may leave unfinished
 
 
 class Create(Driver):
@@ -42,7 +43,7 @@ class Create(Driver):
         self._mode, self._framed_at = 0, -math.inf
         self._passive: int | None = None  # some robots report every mode one too high
         self._safe_due_at = -math.inf
-        self._has_driven = self._echoes = False
+        self._has_met = self._echoes = False
         self._wheels = (0, 0)
         self._replaced: deque[tuple[float, tuple[int, int]]] = deque(maxlen=64)
         self._lamp, self._tool = "off", False
@@ -59,16 +60,15 @@ class Create(Driver):
         yield from self._greet()
         yield from self._hail()
         while True:
-            # Safe mode would not last on a charger or with a wheel down, and would stop the charging.
-            if not (self.in_cycle or self._is_safe() or self._must_stay_passive()):
-                self._enter_safe_mode()
-                settled = yield from self.wait(
-                    2 * _ROUND_TRIP_S, lambda: self.in_cycle or self._is_safe() or self._must_stay_passive()
-                )
-                if not settled:
+            give_up_at = self.now + 2 * _ROUND_TRIP_S
+            while not self._is_settled():
+                if self.now > give_up_at:
                     self._passive = None
                     return
-            self.connected, self.identity = True, self.title
+                self._flush_commands()
+                self._enter_safe_mode()
+                yield from self.wait(_HAIL_S, self._is_settled)
+            self.connected, self._has_met, self.identity = True, True, self.title
             yield 1.0
 
     def receive(self, data: bytes) -> None:
@@ -104,7 +104,7 @@ class Create(Driver):
 
     def halt_blindly(self) -> None:
         self._set_wheels(0, 0)
-        self.send(_HALT)
+        self.send(_HALTS)
         if Hazard.CHARGER not in self.hazards:
             self._enter_safe_mode()
 
@@ -114,7 +114,7 @@ class Create(Driver):
     def start_cycle(self, name: str) -> None:
         self._set_wheels(0, 0)
         self.send(oi.CYCLES[name], _MODE_CHANGE_S)
-        self.in_cycle = self._has_driven = True
+        self.in_cycle = True
 
     def set_tool(self, on: bool) -> None:
         self._tool = on
@@ -131,6 +131,7 @@ class Create(Driver):
         """Learn what this robot calls Passive. At the wrong baud rate, a longer list reads as Spot."""
         self._greeting = oi.StreamDecoder(_GREETING)
         while self._passive is None:
+            self._flush_commands()
             self.send(oi.START, _MODE_CHANGE_S)
             self.send(oi.stream(_GREETING))
             yield from self.wait(_HAIL_S, lambda: self._passive)
@@ -140,13 +141,16 @@ class Create(Driver):
         began_at = self.now
         while self._framed_at <= began_at:
             # Start alone may leave the wheels turning, and a link may come back at any byte.
-            if self._has_driven:
-                self.send(_HALT + oi.START, _MODE_CHANGE_S)
+            self._flush_commands()
+            self.send(oi.START, _MODE_CHANGE_S)
+            if self._has_met:
                 self._enter_safe_mode()
-            else:
-                self.send(oi.START, _MODE_CHANGE_S)
             self.send(oi.stream(self.streams[0]))
             yield from self.wait(_HAIL_S, lambda: self._framed_at > began_at)
+
+    def _flush_commands(self) -> None:
+        if self._has_met:  # to a robot met for the first time, Start comes first
+            self.send(_HALTS)
 
     def _enter_safe_mode(self) -> None:
         self.send(oi.SAFE, _MODE_CHANGE_S)
@@ -161,14 +165,15 @@ class Create(Driver):
         self.send(oi.drive_direct(left, right))
         if (left, right) != self._wheels:
             self._replaced.append((self.now, self._wheels))
-            self._wheels, self._has_driven = (left, right), True
+            self._wheels = (left, right)
         self.left.speed, self.right.speed = left * self.metres_per_mm, right * self.metres_per_mm
 
     def _is_safe(self) -> bool:
         return self._passive is not None and self._mode == self._passive + 1
 
-    def _must_stay_passive(self) -> bool:
-        return bool(self.hazards & {Hazard.CHARGER, Hazard.WHEEL_DROP})
+    def _is_settled(self) -> bool:
+        """Safe mode would not last on a charger or with a wheel down, and would stop the charging."""
+        return self.in_cycle or self._is_safe() or bool(self.hazards & {Hazard.CHARGER, Hazard.WHEEL_DROP})
 
     def _has_our_speeds(self, frame: Frame) -> bool:
         """Commands have no checksum, but the stream repeats the speeds that arrived.

@@ -100,7 +100,7 @@ class Driver(ABC):
 
     def restart(self) -> None:
         self.connected = False
-        self._script = self.converse()
+        self._script, self._resume_at = self.converse(), self.now
 
     def advance(self, now: float) -> None:
         if self.now > -math.inf:

@@ -68,6 +68,7 @@ class Keeper:
                 self._move(order)
 
     def supervise(self) -> None:
+        self.driver.think()  # first, since this is where an NXT's reply becomes a hazard
         if self.driver.connected:
             self._watch_link()
         self._hazards = self._survey()
@@ -75,7 +76,6 @@ class Keeper:
         if self.moving and (hazard := self._objection(self._motion)):
             self._halt(hazard)
         self._apply_outputs()
-        self.driver.think()
         self._follow_wheels()
 
     def lose_link(self) -> None:
