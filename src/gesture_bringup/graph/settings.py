@@ -43,6 +43,7 @@ def derive(arguments: Settings, scratch: Path) -> Settings:
 
     if not s["takes"] and (s["phone"] or s["camera"]):
         s["takes"] = str(_usual_takes(s["model"]))
+    s["takes"] = s["takes"] and str(Path(s["takes"]).absolute())  # `gesture record` may run elsewhere
     s["console_host"] = s["phone"] and s["host"]  # without the phone, nothing listens beyond loopback
     s["taught_actions"] = s["takes"] and str(Path(s["takes"]) / "actions.yaml")
     s["wait_for_port_s"] = _SIMULATOR_START_S if s["simulated"] else ""
