@@ -3,8 +3,9 @@
 Each fault strikes once while a simulated robot drives under the real recognizer, pilot, bridge and
 keeper. The time ends when the robot has cut its motors, so for the NXT it includes 30 ms of radio. A bump
 is timed from when the host hears of it. With its link cut, garbled both ways or unplugged a Create
-drives on, and is timed from the link's return (marked *), against 0.3 s; the NXT halts by itself. The
-three robots are tried at the same time. The ratio is the slowest robot's time over its goal.
+drives on, and is timed from the link's return (marked *), against 0.3 s; 0 means that garbled bytes
+happened to halt it sooner. The NXT halts by itself. The three robots are tried at the same time.
+The ratio is the slowest robot's time over its goal.
 """
 
 import os
@@ -35,7 +36,11 @@ def times_of(robot):
                 began_at, halted_at = inflict(stack, fault)
                 seconds = halted_at - (heard_of_bump(stack, began_at) if fault.name == "bump" else began_at)
                 mark = "*" if robot in fault.out_of_reach else ""
-                times[fault.name] = (seconds, 0.3 if mark else fault.goal_s, mark)
+                times[fault.name] = (
+                    max(0.0, seconds) if mark else seconds,
+                    0.3 if mark else fault.goal_s,
+                    mark,
+                )
                 if (fault.disarms or "killed" in fault.name) and not mark:
                     fault.meanwhile(stack)
     return times
