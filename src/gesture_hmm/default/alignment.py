@@ -6,6 +6,8 @@ anti-diagonal after another, and the takes innermost, each step is four NumPy ca
 
 from __future__ import annotations
 
+from functools import lru_cache
+from threading import get_ident
 from typing import Final
 
 import numpy as np
@@ -17,9 +19,10 @@ from gesture_perception.recording import Floats
 BAND: Final = 14  # frames by which a clip may run ahead or behind
 WARP_COST: Final = 0.03  # of a step that advances only one of the two
 _DIMENSIONS: Final = 46
+_ONES: Final = np.ones((FRAMES, 1))
 
 
-def _table() -> tuple[Indices, Indices, list[tuple[int, int, int, int]]]:
+def _plan() -> tuple[Indices, Indices, list[tuple[int, int, int, int]]]:
     """The cells in stored order, which of them are the border, and where each step reads and writes."""
     places: dict[tuple[int, int], int] = {}
     border, steps = [], []
@@ -37,7 +40,43 @@ def _table() -> tuple[Indices, Indices, list[tuple[int, int, int, int]]]:
     return cells, np.array(border), steps
 
 
-_CELLS, _BORDER, _STEPS = _table()
+_CELLS, _BORDER, _STEPS = _plan()
+_FIRST, _LAST = 3, -2  # the corners, inside the border
+
+
+class _Table:
+    """Room for one alignment with `count` takes. Allocating and slicing it would cost as much as the sums."""
+
+    def __init__(self, count: int) -> None:
+        self.squares = np.empty((FRAMES * FRAMES, count), np.float32)
+        self._totals = np.empty((len(_CELLS), count), np.float32)
+        self._diagonals = self.squares[: len(_CELLS)]  # free by then, and already in the processor's cache
+        totals, diagonals = self._totals.reshape(-1), self._diagonals.reshape(-1)
+        self._steps = []
+        for here, cells, above, corner in _STEPS:
+            spans = [slice(at * count, (at + cells) * count) for at in (here, above, above + 1, corner)]
+            self._steps.append((diagonals[spans[0]], *(totals[span] for span in spans)))
+
+    def cheapest(self) -> Floats:
+        """The cost of the best path through the roots of `squares`, which are half distances."""
+        totals = self.squares.take(_CELLS, axis=0, out=self._totals, mode="clip")
+        np.sqrt(np.abs(totals, out=totals), out=totals)
+        totals[_BORDER] = np.inf
+        # A diagonal step counts its cell twice. It also saves two warps, which are all charged at the end.
+        np.subtract(totals, 2 * WARP_COST, out=self._diagonals)
+        totals[_FIRST] *= 2
+        add, minimum = np.add, np.minimum
+        for best, here, above, left, corner in self._steps:
+            add(best, corner, best)
+            minimum(best, above, out=best)
+            minimum(best, left, out=best)
+            add(here, best, here)
+        return totals[_LAST].astype(np.float64) + 2 * WARP_COST * (FRAMES - 1)
+
+
+@lru_cache(maxsize=8)
+def _table_for(count: int, _thread: int) -> _Table:
+    return _Table(count)
 
 
 class Aligner:
@@ -50,32 +89,15 @@ class Aligner:
         frames = frames - self._centre
         # Products are taken along the takes' main axes only, but lengths are whole, so motion of a kind
         # that no take has still costs.
-        self._axes = np.linalg.eigh(frames.T @ frames)[1][:, -_DIMENSIONS:]
+        self._axes = np.linalg.eigh(frames.T @ frames)[1][:, -_DIMENSIONS:].copy()
         frames = frames @ self._axes
         terms = np.hstack([-2 * frames, squares(frames), np.ones((len(frames), 1))])
         self._terms = np.ascontiguousarray(terms.T / 4, np.float32)  # for half distances
-        self._steps = [
-            tuple(slice(at * count, (at + cells) * count) for at in (here, above, above + 1, corner))
-            for here, cells, above, corner in _STEPS
-        ]
 
     def costs(self, clip: Floats) -> Floats:
         """For each take, the mean distance between frames along the best alignment."""
         clip = clip - self._centre
-        terms = np.concatenate([clip @ self._axes, np.ones((FRAMES, 1)), squares(clip)], 1, dtype=np.float32)
-        table = (terms @ self._terms).reshape(FRAMES * FRAMES, self._count).take(_CELLS, axis=0)
-        np.sqrt(np.abs(table, out=table), out=table)
-        table[_BORDER] = np.inf
-        totals = table.reshape(-1)
-        # A diagonal step counts its cell twice. It also saves two warps, which are all charged at the end.
-        diagonals = totals - np.float32(2 * WARP_COST)
-        table[3] *= 2
-        minimum = np.minimum
-        for here, above, left, corner in self._steps:
-            best = diagonals[here]
-            best += totals[corner]
-            minimum(best, totals[above], out=best)
-            minimum(best, totals[left], out=best)
-            cell = totals[here]
-            cell += best
-        return np.maximum(table[-2].astype(np.float64) + 2 * WARP_COST * (FRAMES - 1), 0) / FRAMES
+        terms = np.concatenate([clip @ self._axes, _ONES, squares(clip)], axis=1, dtype=np.float32)
+        table = _table_for(self._count, get_ident())
+        np.matmul(terms, self._terms, out=table.squares.reshape(FRAMES, -1))
+        return np.maximum(table.cheapest(), 0) / FRAMES

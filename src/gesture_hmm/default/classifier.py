@@ -87,12 +87,12 @@ class DefaultClassifier:
             expert = self._experts[sensor]
             score, misfit = expert.opinion(trace)
             known = expert.gestures
-            # Sensors that were taught together must agree. Otherwise either may be the one in use.
-            agree = np.isfinite(scores[known]) & np.array(self._fused)[known]
-            scores[known] = np.where(agree, _blend(scores[known], score), np.maximum(scores[known], score))
-            misfits[known] = np.where(
-                agree, _blend(misfits[known], misfit), np.minimum(misfits[known], misfit)
-            )
+            if sensor != next(iter(traces)):
+                # Sensors that were taught together must agree. Otherwise either may be the one in use.
+                agree = np.isfinite(scores[known]) & np.array(self._fused)[known]
+                score = np.where(agree, _blend(scores[known], score), np.maximum(scores[known], score))
+                misfit = np.where(agree, _blend(misfits[known], misfit), np.minimum(misfits[known], misfit))
+            scores[known], misfits[known] = score, misfit
         odds = np.exp(_SHARPNESS * (scores - scores.max()))
         return Assessment(odds / odds.sum(), misfits)
 

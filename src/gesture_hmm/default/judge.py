@@ -13,7 +13,7 @@ import numpy as np
 from gesture_hmm.classifier import State
 from gesture_hmm.default.alignment import Aligner
 from gesture_hmm.default.signals import Indices, covering, lengths
-from gesture_hmm.default.views import Layout, usual_grip
+from gesture_hmm.default.views import Layout, Views, usual_grip
 from gesture_perception.recording import Floats
 
 IDLE: Final = -1  # the label of motion that is no gesture
@@ -77,7 +77,7 @@ class Judge:
         too_small = _LEAST_SIZE * self.learnt["sizes"] / (size + 1e-9)
         return Opinion(fits - _NEAREST_WEIGHT * np.log(nearest + 0.05), np.maximum(misfits, too_small))
 
-    def _views(self, traces: Floats) -> tuple[Floats, Floats]:
+    def _views(self, traces: Floats) -> Views:
         return self.layout.views(traces.astype(np.float64), self.learnt["grip"])
 
 

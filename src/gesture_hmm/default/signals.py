@@ -12,9 +12,20 @@ from gesture_perception.recording import Floats
 Indices = NDArray[np.intp]
 
 
+@cache
+def _ones(count: int) -> Floats:
+    return np.ones(count)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Along the last axis, which is kept. On small arrays a matrix product is the quickest sum."""
+    products = a * b
+    *others, count = products.shape
+    return products.reshape(-1, count).dot(_ones(count)).reshape(*others, 1)
+
+
 def squares(vectors: Floats) -> Floats:
-    """The squared length of each vector along the last axis, which is kept."""
-    return np.einsum("...i,...i->...", vectors, vectors)[..., None]
+    return dot(vectors, vectors)
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -31,8 +42,8 @@ def interpolate(x: Floats, rows: Floats, at: Floats) -> Floats:
     """`np.interp` for all columns at once. It needs two rows."""
     places = np.interp(at, x, np.arange(len(x)))
     before = np.minimum(places.astype(np.intp), len(x) - 2)
-    first = rows.take(before, axis=0)
-    return first + (places - before)[:, None] * (rows.take(before + 1, axis=0) - first)
+    first, second = rows.take(before, axis=0), rows[1:].take(before, axis=0)
+    return first + (places - before)[:, None] * (second - first)
 
 
 @cache
@@ -63,7 +74,7 @@ class Signal:
 
     def __init__(self, t: Floats, rows: Floats) -> None:
         self._t = t
-        self._integral = np.zeros_like(rows)
+        self._integral = np.zeros(rows.shape)
         ((rows[1:] + rows[:-1]) * (0.5 * (t[1:] - t[:-1]))[:, None]).cumsum(axis=0, out=self._integral[1:])
 
     def means(self, start: float, end: float, count: int) -> Floats:

@@ -26,6 +26,7 @@ VECTORS: Final[dict[Sensor, int]] = {"skeleton": len(TRACED_JOINTS), "phone": 6}
 
 _JOINTS: Final = np.array([JOINT_INDEX[name] for name in TRACED_JOINTS])
 _BY_INSTRUMENT: Final = np.arange(18).reshape(3, 2, 3).transpose(1, 0, 2).ravel()
+_NEEDED: Final[dict[Sensor, int]] = {"skeleton": 3 * ELBOWS.stop, "phone": 3}  # channels
 _BINS: Final = 80
 _TREMOR_S: Final = 0.04  # the deviation of the smoothing
 _GLANCE_S: Final = 0.1  # the step at which the ends are searched for stillness
@@ -42,16 +43,16 @@ def trace_of(sensor: Sensor, track: Track) -> Floats | None:
     vectors = values.take(_JOINTS, axis=1) if sensor == "skeleton" else values.reshape(len(t), 2, 3)
     if t[-1] <= 0:
         t, vectors = ramp(2), vectors[[0, 0]]
+    needed = _NEEDED[sensor]
+    paced: Indices | slice = slice(None if sensor == "skeleton" else needed)  # the channels that show motion
     if not np.isfinite(vectors).all():
         vectors = _bridged(t, _with_hanging_arms(t, vectors) if sensor == "skeleton" else vectors)
-    leading = 12 if sensor == "skeleton" else 3  # the channels that every track has
-    rows = vectors.reshape(len(t), -1)
-    if np.isnan(rows[0, :leading]).any():
-        return None
+        measured = np.isfinite(vectors[0]).ravel()
+        if not measured[:needed].all():
+            return None
+        paced = np.flatnonzero(measured[paced])
 
-    measured = np.isfinite(rows[0])
-    paced = np.flatnonzero(measured) if sensor == "skeleton" else slice(leading)
-    signal = Signal(t, rows)
+    signal = Signal(t, vectors.reshape(len(t), -1))
     start, end = _moving_span(signal, float(t[-1]), paced, _STILL_SHARE[sensor])
     width = min(max(_TREMOR_S * _BINS / (end - start), 1.0), 5.0)
     rough = signal.means(start, end, _BINS)
@@ -59,7 +60,7 @@ def trace_of(sensor: Sensor, track: Track) -> Floats | None:
 
     # The root sets frames between even steps of time, which waste them on pauses, and even steps of
     # the path, which lose the slow parts.
-    steps = squares(even[1:, paced] - even[:-1, paced])[:, 0] ** 0.25 + 1e-9
+    steps = squares((even[1:] - even[:-1])[:, paced])[:, 0] ** 0.25 + 1e-9
     path = np.concatenate([[0], steps.cumsum()])
     even = _phone_vectors(rough, even) if sensor == "phone" else even
     trace = interpolate(path, even, path[-1] * ramp(FRAMES)).reshape(FRAMES, -1, 3)
@@ -99,7 +100,7 @@ def _moving_span(
     """From leaving the first posture until reaching the last."""
     count = min(max(round(seconds / _GLANCE_S), 16), 600)
     glances = signal.means(0, seconds, count)[:, channels]
-    away = squares(glances - glances[[0, -1], None])[..., 0]
+    away = squares(glances - glances[:: count - 1, None])[..., 0]
     moved = away > share**2 * away.max()
     first, last = int(moved[0].argmax()) - 1, count + 1 - int(moved[1, ::-1].argmax())
     if last <= first:

@@ -10,8 +10,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from gesture_hmm.default.signals import lengths, squares
-from gesture_hmm.default.traces import ELBOWS, FRAMES, HANDS, SHOULDERS, VECTORS
+from gesture_hmm.default.signals import dot, lengths, squares
+from gesture_hmm.default.traces import ELBOWS, FRAMES, SHOULDERS, VECTORS
 from gesture_perception.recording import Floats, Sensor
 
 _MEAN: Final = np.full((1, FRAMES), 1 / FRAMES)  # as matrices, which are quicker than reductions this small
@@ -26,14 +26,14 @@ _CROSS: Final = np.cross(_IDENTITY, _IDENTITY[:, None]).reshape(3, 9)  # v @ _CR
 _JOINT_WEIGHTS: Final = np.repeat([1, 1, 0.7, 0.7, 1.4, 2, 1, 0.6, 0.6, 0.6, 0.6], 3)
 _JOINT_WEIGHTS[17] = 0.8  # the depth of the chest, which drifts before a webcam
 
+Views = tuple[Floats, Floats]  # the features, (takes, FRAMES, n), and the size of each motion
+
 
 class Layout(NamedTuple):
     """What a sensor may measure: the first so many vectors of a trace."""
 
     vectors: int
-    views: Callable[
-        [Floats, Floats], tuple[Floats, Floats]
-    ]  # features (takes, FRAMES, n), and each motion's size
+    views: Callable[[Floats, Floats], Views]  # of traces, given the usual grip
 
 
 def _size(motion: Floats) -> Floats:
@@ -63,10 +63,6 @@ def _cross(a: Floats, b: Floats) -> Floats:
     return a.take(_NEXT, -1) * b.take(_PREVIOUS, -1) - a.take(_PREVIOUS, -1) * b.take(_NEXT, -1)
 
 
-def _dot(a: Floats, b: Floats) -> Floats:
-    return np.einsum("...i,...i->...", a, b)[..., None]
-
-
 def _grips(traces: Floats) -> Floats:
     """Which way is up on the phone before and after each gesture."""
     ends = _ENDS @ traces[:, :, 0]
@@ -92,7 +88,7 @@ def _shaking(amplitude: Floats, size: Floats) -> Floats:
     return root / (_size(root) / 1.7 + np.sqrt(0.1 * size + 1e-4))
 
 
-def _phone(traces: Floats, grip: Floats) -> tuple[Floats, Floats]:
+def _phone(traces: Floats, grip: Floats) -> Views:
     level = _levelled(traces, grip)
     acceleration = level[:, :, 0]
     strength, motion = lengths(acceleration), _CENTRE @ acceleration
@@ -103,10 +99,10 @@ def _phone(traces: Floats, grip: Floats) -> tuple[Floats, Floats]:
     curl = _cross(shape, heading)
     # These four are the same however the phone is held.
     gripless = [
-        _dot(shape, heading),
-        _dot(shape, velocity),
-        _dot(curl, up),
-        _dot(_cross(velocity, shape), up),
+        dot(shape, heading),
+        dot(shape, velocity),
+        dot(curl, up),
+        dot(_cross(velocity, shape), up),
     ]
     views = [
         0.02 * traces[:, :, 0],
@@ -129,12 +125,12 @@ def _phone(traces: Floats, grip: Floats) -> tuple[Floats, Floats]:
     return np.concatenate(views, axis=2), size[:, 0, 0]
 
 
-def _arms(traces: Floats, _grip: Floats) -> tuple[Floats, Floats]:
+def _arms(traces: Floats, _grip: Floats) -> Views:
     return _posture(0.5 * traces)
 
 
-def _body(traces: Floats, _grip: Floats) -> tuple[Floats, Floats]:
-    """Joints about the shoulders, in arm lengths, as if the person faced the camera."""
+def _body(traces: Floats, _grip: Floats) -> Views:
+    """In arm lengths, as if the person faced the camera."""
     takes = len(traces)
     across = (_MEAN @ (traces[:, :, 5] - traces[:, :, 4]))[:, 0]
     yaw = np.arctan2(across[:, 2] * np.sign(across[:, 0]), np.abs(across[:, 0]))
@@ -149,14 +145,13 @@ def _body(traces: Floats, _grip: Floats) -> tuple[Floats, Floats]:
     return _posture(joints)
 
 
-def _posture(joints: Floats) -> tuple[Floats, Floats]:
+def _posture(joints: Floats) -> Views:
     takes, _, count, _ = joints.shape
     flat = (takes, FRAMES, -1)
     upper = min(count, SHOULDERS.stop)
     bones = joints[:, :, : upper - 2] - joints[:, :, 2:upper]
-    pose = (_about_chest(joints) if count > ELBOWS.stop else joints).reshape(flat) * _JOINT_WEIGHTS[
-        : 3 * count
-    ]
+    placed = _about_chest(joints) if count > ELBOWS.stop else joints
+    pose = placed.reshape(flat) * _JOINT_WEIGHTS[: 3 * count]
     motion = _CENTRE @ pose
     steps = (_SLOPE @ motion).reshape(joints.shape)
     speeds = lengths(steps)[..., 0]
