@@ -2,11 +2,12 @@
 
 Every method is handed the same recordings as arrays, one clip a call, and its own preparation is timed
 with it. The takes are the synthetic performer's: ten skeleton gestures at 30 Hz, and ten phone gestures
-(its nine, and one with the axes swapped) at 60 Hz. dtaidistance finds the nearest take with its C code, one call a clip, on standardised
-clips at their own rate. aeon's `MiniRocketClassifier`, warmed up, gets them standardised at 64 frames;
-its transform is also timed without scikit-learn's part. The peers get all joints, or all six phone channels. The 27 gestures
-of the large model are nine, each with the axes in three orders. Times are the least CPU time of five
-runs; memory is the peak that training allocates. aeon is optional: `pip install aeon`.
+(its nine, and one with the axes swapped) at 60 Hz. dtaidistance finds the nearest take with its C code,
+one call a clip, on standardised clips at their own rate. aeon's `MiniRocketClassifier`, warmed up, gets
+them standardised at 64 frames; its transform is also timed without scikit-learn's part. The peers get
+all joints, or all six phone channels. The 27 gestures of the large model are nine, each with the axes in
+three orders. Times are the least CPU time of several runs, taken in turns; memory is the peak that
+training allocates. aeon is optional: `pip install aeon`.
 """
 
 import time
@@ -49,8 +50,10 @@ def seconds(work, repeats=5):
     return min(times)
 
 
-def clip_ms(classify, clips):
-    return 1000 * seconds(lambda: [classify(clip) for clip in clips]) / len(clips)
+def clip_ms(classifiers, clips):
+    """For each classifier. They take turns, so that a busy spell slows all of them."""
+    turns = [[seconds(lambda f=f: [f(clip) for clip in clips], 1) for f in classifiers] for _ in range(12)]
+    return 1000 * np.min(turns, axis=0) / len(clips)
 
 
 def standardised(clip, frames=None):
@@ -105,10 +108,10 @@ def measure(sensor):
     large = Lessons(with_27_gestures(many, sensor))
     clips = [take for takes in performed(sensor, [Performer(50)]).values() for take in takes]
 
-    ours = clip_ms(DefaultClassifier.fit(small).classify, clips)
+    classify = DefaultClassifier.fit(small).classify
     what = f"A {sensor} clip, 10 gestures of 10 takes"
-    for name, classify in peers(small.takes):
-        theirs = clip_ms(classify, clips)
+    for name, peer in peers(small.takes):
+        ours, theirs = clip_ms([classify, peer], clips)
         goal = "" if name.endswith("alone") else "2x"
         row(what, f"{ours:.2f} ms", f"{name} {theirs:.2f} ms", f"{theirs / ours:.1f}x", goal)
     if not find_spec("aeon"):
@@ -117,7 +120,8 @@ def measure(sensor):
 
     started = time.process_time()
     model = DefaultClassifier.fit(large)
-    training, slower = time.process_time() - started, clip_ms(model.classify, clips)
+    training = time.process_time() - started
+    ours, slower = clip_ms([classify, model.classify], clips)
     what = f"A {sensor} clip, 27 gestures of 50 takes"
     row(what, f"{slower:.2f} ms", "", f"{slower / ours:.1f}x the cost", "at most 3x")
     peak = peak_mb(lambda: DefaultClassifier.fit(large))

@@ -187,6 +187,15 @@ def test_idle_motion_teaches_what_to_ignore():
     assert named(after, take("circle_clockwise", "phone")) == "circle_clockwise"
 
 
+def test_a_lookalike_is_rejected_once_it_is_shown():
+    classifier = taught("skeleton", ("swipe_left",), takes=1)
+    warned = classifier.refined(Lessons({}), lookalikes=[Performer(0, session=2).take("draw_x", "skeleton")])
+    assert named(warned, take("draw_x", "skeleton")) is None
+    before, after = (each.assess(take("draw_x", "skeleton")).misfits[0] for each in (classifier, warned))
+    assert after > 1.2 * before
+    assert named(warned, take("swipe_left", "skeleton")) == "swipe_left"
+
+
 @pytest.mark.parametrize("gesture", FUSED)
 def test_a_fused_model_works_on_both_sensors_and_on_either(gesture):
     both = take(gesture, "both")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from gesture_hmm.classifier import State, Verdict
 from gesture_hmm.default.expert import Expert
@@ -20,6 +21,7 @@ _HOPELESS: Final = 1.7  # the misfit that halves the confidence
 _SKELETON_SAY: Final = 0.7  # in a fused verdict: it sees the whole body, and the phone one hand
 _IDLE_WINDOWS: Final = 120
 _IDLE_WINDOW_S: Final = (1.0, 3.5)
+_STORED: Final[DTypeLike] = np.float16
 _LARGEST: Final = 60_000  # half-precision numbers end soon after
 
 
@@ -47,8 +49,8 @@ class DefaultClassifier:
             raise InputError("there are no takes to learn from.")
         return cls((), (), {}, seed).refined(lessons)
 
-    def refined(self, lessons: Lessons) -> DefaultClassifier:
-        """A classifier of this one's takes and the given ones."""
+    def refined(self, lessons: Lessons, lookalikes: Sequence[Recording] = ()) -> DefaultClassifier:
+        """A classifier of this one's takes and the given ones. `lookalikes` are clips that are no gesture."""
         fused = dict(zip(self.gestures, self._fused, strict=True))
         added: dict[Sensor, list[tuple[Floats, int]]] = {sensor: [] for sensor in SENSORS}
         for gesture, takes in lessons.takes.items():
@@ -63,12 +65,13 @@ class DefaultClassifier:
         for sensor, examples in added.items():
             if examples or sensor in experts:
                 examples += [(trace, IDLE) for trace in _idle_traces(lessons.idle, sensor, self._seed)]
+                examples += [(t, IDLE) for clip in lookalikes for t in _traces(clip, (sensor,)).values()]
             if examples:
                 experts[sensor] = self._expert_with(sensor, examples)
         return DefaultClassifier(tuple(fused), tuple(fused.values()), experts, self._seed)
 
     def _expert_with(self, sensor: Sensor, examples: list[tuple[Floats, int]]) -> Expert:
-        traces = np.clip([trace for trace, _ in examples], -_LARGEST, _LARGEST).astype(np.float16)
+        traces = np.clip([trace for trace, _ in examples], -_LARGEST, _LARGEST).astype(_STORED)
         labels = np.array([label for _, label in examples])
         if old := self._experts.get(sensor):
             traces, labels = np.concatenate([old.traces, traces]), np.concatenate([old.labels, labels])

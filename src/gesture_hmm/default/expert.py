@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesture_hmm.classifier import State
 from gesture_hmm.default.judge import IDLE, Judge, Opinion
@@ -51,5 +52,6 @@ class Expert:
         return self.traces[usable, :, : layout.vectors], self._own_labels[usable]
 
 
-def _fits(layout: Layout, traces: Floats) -> np.ndarray:
-    return np.isfinite(traces[..., 0, : layout.vectors, 0]).all(axis=-1)
+def _fits(layout: Layout, traces: Floats) -> NDArray[np.bool_]:
+    """Whether each trace has all of the layout's vectors."""
+    return np.isfinite(traces[..., 0, : layout.vectors, 0].sum(axis=-1, dtype=np.float64))

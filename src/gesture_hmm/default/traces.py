@@ -73,7 +73,7 @@ def _with_hanging_arms(t: Floats, joints: Floats) -> Floats:
     limb = _HANGING * np.median(lengths(shoulders[:, 0] - shoulders[:, 1]))
     joints, above = joints.copy(), shoulders
     for pair in (joints[:, ELBOWS], joints[:, HANDS]):
-        seen = np.isfinite(pair).all(axis=2)
+        seen = np.isfinite(pair.sum(axis=2))
         last = np.maximum.accumulate(np.where(seen, t[:, None], -np.inf))
         following = np.minimum.accumulate(np.where(seen, t[:, None], np.inf)[::-1])[::-1]
         hanging = np.minimum(t[:, None] - last, following - t[:, None]) > _OUT_OF_SIGHT_S
@@ -84,7 +84,7 @@ def _with_hanging_arms(t: Floats, joints: Floats) -> Floats:
 
 def _bridged(t: Floats, vectors: Floats) -> Floats:
     """Gaps filled by straight lines. A vector that was never measured stays NaN."""
-    seen = np.isfinite(vectors).all(axis=2)
+    seen = np.isfinite(vectors.sum(axis=2))
     counts = seen.sum(axis=0)
     bridged = np.where(seen[..., None], vectors, np.nan)
     for index in np.flatnonzero((counts > 0) & (counts < len(t))):
