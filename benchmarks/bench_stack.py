@@ -1,10 +1,11 @@
 """The running stack: start, delay, CPU and memory.
 
 `gesture run` with `builtin` and a simulated Create 2 on a pseudo-terminal, while this script publishes a
-skeleton at 30 Hz and a phone at 60 Hz. Delay runs from publishing the sample that decides a gesture to the first
-drive byte at the robot; with so few gestures, the worst stands in for the 99th percentile. The bare relay is three
-rclpy nodes that pass on an `Imu`, the last of them to a pipe. Start is until the pilot is ready and hears the
-recognizer, against as many bare nodes started together, the best of three. Memory is proportional set size.
+skeleton at 30 Hz and a phone at 60 Hz. Delay runs from publishing the sample that decides a gesture to the
+first drive byte at the robot; with so few gestures, the worst stands in for the 99th percentile. The bare
+relay is three rclpy nodes that pass on an `Imu`, the last of them to a pipe. Start is until the pilot is
+ready and hears the recognizer, against as many bare nodes started together, the best of three. Memory is
+proportional set size.
 """
 
 import os
@@ -115,9 +116,10 @@ def main(folder: Path) -> None:
     print("| | Ours | Bare nodes | Ratio | Goal |\n|---|---|---|---|---|")
     print(f"| Start | {start:.2f} s | {bare_start:.2f} s | {start / bare_start:.1f}x | at most 1.5x |")
     for name, times in (("Delay", delays), ("Delay while recording", recording)):
+        usual_ms, worst_ms, relay_ms = 1e3 * median(times), 1e3 * max(times), 1e3 * median(relay)
         print(
-            f"| {name}: median, worst of {len(times)} | {1e3 * median(times):.1f} ms, {1e3 * max(times):.1f} ms "
-            f"| {1e3 * median(relay):.1f} ms | {median(times) / median(relay):.1f}x | at most 3x; 10 ms, 25 ms |"
+            f"| {name}: median, worst of {len(times)} | {usual_ms:.1f} ms, {worst_ms:.1f} ms "
+            f"| {relay_ms:.1f} ms | {usual_ms / relay_ms:.1f}x | at most 3x; 10 ms, 25 ms |"
         )
     print(
         f"| CPU | {cores:.2f} cores | | | at most 0.25 |\n| Memory | {memory:.0f} MB | | | at most 600 MB |"

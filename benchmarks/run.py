@@ -19,7 +19,8 @@ table. Each ratio comes from one run, side by side. Machine: {machine}.
 
 def machine() -> str:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{os.cpu_count()} cores of {cpu[1] if cpu else platform.machine()}, Python {platform.python_version()}"
+    name = cpu[1] if cpu else platform.machine()
+    return f"{os.cpu_count()} cores of {name}, Python {platform.python_version()}"
 
 
 def measured(script: Path) -> str:
@@ -28,7 +29,9 @@ def measured(script: Path) -> str:
         "OPENBLAS_NUM_THREADS": "1",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     }
-    done = subprocess.run([sys.executable, script], env=os.environ | environment, stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(
+        [sys.executable, script], env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    )
     print(done.stdout, flush=True)
     return "" if done.returncode else done.stdout.strip()
 

@@ -38,7 +38,9 @@ def start(context: LaunchContext) -> list[ExecuteProcess]:
 
 def generate_launch_description() -> LaunchDescription:
     arguments = [
-        DeclareLaunchArgument(a.name, default_value=a.default_text, description=a.about, choices=a.choices or None)
+        DeclareLaunchArgument(
+            a.name, default_value=a.default_text, description=a.about, choices=a.choices or None
+        )
         for a in ARGUMENTS.values()
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])

@@ -32,7 +32,7 @@ def check_inputs(s: Settings, nodes: Collection[str]) -> None:
         model, _ = load_models(s["model"] or "builtin", s["tasks"] or "builtin", s["takes"])
     if "pilot" in nodes:
         actions, taught = (Path(name) if name else None for name in (s["actions"], s["taught_actions"]))
-        load_actions(actions, model and model.gestures, taught, robot=s["robot"])
+        load_actions(actions, model.gestures if model else None, taught, robot=s["robot"])
     if "player" in nodes and s["bag"]:
         sensors = set(sensors_in(Path(s["bag"])))
         if model and not sensors & set(model.sensors):

@@ -50,7 +50,9 @@ class Scene:
         if not seen.any():
             self._bodies.clear()
             return
-        middle = joints[_TRUNK].mean(axis=0) if seen[_TRUNK].all() else joints[seen].mean(axis=0)
+        middle = (
+            joints[_TRUNK].mean(axis=0) if np.isfinite(joints[_TRUNK]).all() else joints[seen].mean(axis=0)
+        )
         right, up, away = (joints - middle).T
         self._bodies.append(np.column_stack([-away, -right, up]) + _OPERATOR_AT)  # facing along x
 

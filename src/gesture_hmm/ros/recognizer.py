@@ -60,14 +60,14 @@ class RecognizerNode(StackNode):
 
     def health(self) -> Health:
         steady_s, channels = time.monotonic(), self._listener.channels
-        states = {sensor: channel.sensing(steady_s) for sensor, channel in channels.items()}
+        states = {str(sensor): channel.sensing(steady_s) for sensor, channel in channels.items()}
         problems = [self._bad_message] if channels else [self._bad_message, "No sensor has been heard."]
         self._bad_message = ""
-        for sensor, state in states.items():
+        for sensor in channels:
             topic = self.resolve_topic_name(SENSOR_TOPICS[sensor][1])
             if sensor not in self._model.sensors:
                 problems.append(f"The model was not taught with the sensor on {topic}.")
-            elif state == "silent":
+            elif states[sensor] == "silent":
                 problems.append(f"{topic} is silent or late.")
         counts = {"gestures": len(self._model.gestures), "events": self._event_count}
         return Health(" ".join(filter(None, problems)), {**counts, **states})

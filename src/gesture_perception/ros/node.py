@@ -74,7 +74,7 @@ class StackNode(Node):
             read_only=True,
             dynamic_typing=True,
         )
-        value = self.declare_parameter(name, default, descriptor).value
+        value: Any = self.declare_parameter(name, default, descriptor).value
         if type(value) is int and type(default) in (float, str):  # YAML reads `1` as a whole number
             value = type(default)(value)
         if type(value) is not type(default):
