@@ -14,9 +14,8 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from gesture_hmm.spotting.judge import Opinion
-from gesture_hmm.spotting.poses import Flags
 from gesture_hmm.spotting.repertoire import Bank
-from gesture_hmm.spotting.trellis import Integers, Trellis
+from gesture_hmm.spotting.trellis import Integers, Trellis, packed
 from gesture_perception.recording import Floats
 
 _LONGEST: Final = 330  # the longest example at half speed, and less than the history keeps
@@ -67,13 +66,12 @@ class Proposal(NamedTuple):
 
 
 class _Paths(NamedTuple):
-    states: Integers
     starts: Integers
     misfits: Floats
     motions: Floats
 
 
-def is_fresh(start: float | Integers, end: float, claimed: float) -> bool | Flags:
+def is_fresh(start: float, end: float, claimed: float) -> bool:
     """Whether a gesture comes after the motion that an event has already claimed."""
     return start + _OVERLAP * (end - start) > claimed
 
@@ -90,7 +88,7 @@ class Contest:
         self._gestures, self._chains, self._judge = bank.gestures, bank.chains, judge
         self._limits = leniency * bank.limits
         self._worth_judging = _WORTH_JUDGING * self._limits[bank.chains.lasts]
-        self._promising = np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares)
+        self._promising = packed(np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares))
         self._trellis = Trellis(bank.chains)
         self._motion = np.zeros(_LONGEST + _RUN_UP + 1)  # running totals, in a ring
         self._last_pace = 0.0
@@ -148,13 +146,15 @@ class Contest:
         if self.now - proposal.end >= _LONGEST_WAIT:
             return False
         alive = self._alive(0.01)
-        paths = self._paths(alive[self._gestures[alive] != proposal.gesture])
-        left = self._chains.motion_left[paths.states]
+        if not len(states := self._fresh(alive[self._gestures[alive] != proposal.gesture])):
+            return False
+        paths = self._paths(states)
+        left = self._chains.motion_left[states]
         in_time = paths.starts <= proposal.start + _RIVAL_STARTS_BY * (proposal.end - proposal.start)
         better = _merit(paths.motions + left, paths.misfits) > proposal.merit
         rivals = in_time & better & (left > 0) & (paths.misfits < 1)
         if self._has_rested_since(proposal):  # then only a gesture with such a pause in it can follow
-            rivals &= self.now - paths.starts < self._chains.frames[paths.states] + _PAUSE / 2
+            rivals &= self.now - paths.starts < self._chains.frames[states] + _PAUSE / 2
         return bool(rivals.any())
 
     def _has_rested_since(self, proposal: Proposal) -> bool:
@@ -162,12 +162,14 @@ class Contest:
         return self.now - proposal.end >= _PAUSE and (now - then) / (_PAUSE // 2) < _RESTING * proposal.pace
 
     def _alive(self, least_share: float) -> Integers:
-        cheap = self._trellis.costs(slice(None)) < self._promising
+        cheap = self._trellis.cheaper_than(self._promising)
         return np.flatnonzero(cheap & (self._chains.shares > least_share))
 
     def _best_at(self, states: Integers) -> list[Proposal]:
         """Each gesture's best path among those in these states."""
-        states, starts, misfits, motions = self._paths(states)
+        if not len(states := self._fresh(states)):
+            return []
+        starts, misfits, motions = self._paths(states)
         order = np.argsort(_merit(motions, misfits))
         order = order[misfits[order] < _WORTH_JUDGING]
         best = dict(zip(self._gestures[states[order]].tolist(), order.tolist(), strict=True))
@@ -177,11 +179,13 @@ class Contest:
             for gesture, i in best.items()
         ]
 
-    def _paths(self, states: Integers) -> _Paths:
-        """The paths in these states, but for those that go back into claimed motion."""
+    def _fresh(self, states: Integers) -> Integers:
+        """Without those whose paths go back into claimed motion."""
         ages = self._trellis.ages(states)
-        fresh = is_fresh(self.now - ages, self.now, self.claimed) & (ages < _LONGEST)
-        states, ages = states[fresh], ages[fresh]
+        return states[ages < min((self.now - self.claimed) / (1 - _OVERLAP), _LONGEST)]
+
+    def _paths(self, states: Integers) -> _Paths:
+        ages = self._trellis.ages(states)
         starts = self.now - ages
         unclaimed = np.maximum(starts - _RUN_UP, int(max(self.claimed + _AFTERMATH, 0)))
         at_starts = self._motion.take(starts, mode="wrap")
@@ -193,4 +197,4 @@ class Contest:
         misfits *= 1 + _RUN_UP_COST / ages * np.minimum(run_ups / _RUN_UP * ages / motions, 1.2) ** 2
         gentleness = np.maximum(_RETURN_PACE * self._last_pace * ages / motions, 1)
         misfits *= np.where(starts < self.claimed + _RETURN_WITHIN, gentleness**2, 1)
-        return _Paths(states, starts, misfits, motions)
+        return _Paths(starts, misfits, motions)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from gesture_perception.recording import Floats, Track
 
 FRAME_S: Final = 1 / 15
+BATCH: Final = 96  # samples
 # Frames end just before the samples of a 30 or 60 Hz source, so rounding never decides which completes one.
 _LEAD_S: Final = 0.002
 
@@ -27,26 +29,36 @@ class Framer:
         return self._origin + (self._count + 1) * FRAME_S
 
     def push(self, samples: Track) -> Track:
-        """The frames that these samples (samples, points, 3) complete, each at the time of its end."""
-        t = np.concatenate([self._tail.t, samples.t])
-        values = np.concatenate([self._tail.values, samples.values])
+        """The frames that these samples complete, each at the time of its end.
+
+        Values are (samples, points, 3). A point is NaN in a frame only if no sample near it has it.
+        """
+        both = joined([self._tail, samples])
+        t, values = both.t, both.values.reshape(len(both), -1)
         edges = self._origin + FRAME_S * np.arange(self._count, (t[-1] - self._origin) / FRAME_S + 1)
         edges = edges[edges <= t[-1]]
-        after = np.maximum(t.searchsorted(edges), 1)
-        share = ((edges - t[after - 1]) / (t[after] - t[after - 1]))[:, None, None]
-        at_edges = values[after - 1] + share * (values[after] - values[after - 1])
-
-        times = np.concatenate([edges, t])
-        order = times.argsort(kind="stable")
-        times, line = times[order], np.concatenate([at_edges, values])[order]
-        cuts = np.flatnonzero(order < len(edges))
-        heights = (line[1:] + line[:-1]) / 2
-        seen = ~np.isnan(heights)
-        widths = seen * (times[1:] - times[:-1])[:, None, None]
-        areas, seconds = np.add.reduceat([np.where(seen, heights, 0) * widths, widths], cuts, axis=1)[:, :-1]
         self._count += len(edges) - 1
-        later = t > edges[-1]
-        self._tail = Track(
-            np.concatenate([edges[-1:], t[later]]), np.concatenate([at_edges[-1:], values[later]])
-        )
-        return Track(edges[1:], areas / np.where(seconds > 0, seconds, np.nan))
+        kept = t.searchsorted(edges[-1], side="right") - 1
+        self._tail = Track(t[kept:], both.values[kept:])
+
+        # Each sample's weight in the area under the line, up to each edge.
+        steps = t[1:] - t[:-1]
+        passed = np.minimum(np.maximum(edges[:, None] - t[:-1], 0), steps)
+        weights = np.zeros((len(edges), len(t)))
+        weights[:, 1:] = passed * passed / (2 * steps)
+        weights[:, :-1] += passed - weights[:, 1:]
+        weights = weights[1:] - weights[:-1]
+        seen = ~np.isnan(values)
+        seconds = weights @ seen
+        means = weights @ np.where(seen, values, 0) / np.where(seconds > 1e-6, seconds, np.nan)
+        return Track(edges[1:], means.reshape(-1, *samples.values.shape[1:]))
+
+
+def joined(batches: Sequence[Track]) -> Track:
+    return Track(np.concatenate([b.t for b in batches]), np.concatenate([b.values for b in batches]))
+
+
+def batches_of(track: Track) -> list[Track]:
+    """A framer's work grows with the square of a batch, and the emissions' memory with its length."""
+    rows = (slice(first, first + BATCH) for first in range(0, len(track), BATCH))
+    return [Track(track.t[each], track.values[each]) for each in rows]

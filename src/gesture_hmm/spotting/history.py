@@ -6,8 +6,7 @@ from collections import deque
 from itertools import takewhile
 from typing import Final
 
-import numpy as np
-
+from gesture_hmm.spotting.frames import joined
 from gesture_perception.recording import Track
 
 KEPT_S: Final = 30.0
@@ -27,5 +26,4 @@ class History:
         batches = list(takewhile(lambda batch: batch.t[-1] >= start, reversed(self._batches)))[::-1]
         if not batches:
             return None
-        joined = Track(np.concatenate([b.t for b in batches]), np.concatenate([b.values for b in batches]))
-        return track if len(track := joined.between(start, end)) > 1 else None
+        return track if len(track := joined(batches).between(start, end)) > 1 else None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesture_hmm.default.signals import lengths
-from gesture_hmm.spotting.frames import Framer
+from gesture_hmm.spotting.frames import Framer, batches_of
 from gesture_hmm.spotting.signals import RunningMean
 from gesture_perception.joints import JOINT_INDEX
 from gesture_perception.recording import GRAVITY, Floats, Sensor, Track
@@ -25,12 +25,14 @@ _HANGING_M: Final = np.array(
     [[0, -0.55, 0]] * 2 + [[0, -0.27, 0]] * 2
 )  # hands and elbows, from the shoulders
 _ABOVE: Final = np.array([8, 9, 8, 9])  # the shoulder of each hand and elbow
+_PARENTS: Final = np.array([2, 3, 8, 9])  # and the joint that it hangs from
 _LOW_M: Final = 0.2  # below the shoulder
 _SINKING_M: Final = 0.04  # in one frame
 _BUILD_RATE: Final = 0.07  # arm length and heading are means over about a second
 _LONGEST_FOREARM_M: Final = 0.7
-_FASTEST_HAND_M: Final = 0.9  # in one frame
-_FASTEST_BODY_M: Final = 0.4  # over the floor in two frames, since a hop is averaged into both
+# How far each hand can get in one frame, and the body in two, since a hop is averaged into both.
+_FARTHEST_M: Final = np.array([0.9, 0.9, 0.4])
+_USUAL_BUILD: Final = (0.01, 0, 0.55)  # stands in for wild joints: hardly a heading, and an arm in metres
 
 
 def points_of(sensor: Sensor, track: Track) -> tuple[Flags, Floats]:
@@ -39,10 +41,6 @@ def points_of(sensor: Sensor, track: Track) -> tuple[Flags, Floats]:
     seen = (np.abs(points) < _ABSURD).all(axis=2, keepdims=True)
     kept = seen.any(axis=(1, 2)) & np.isfinite(track.t)
     return kept, np.where(seen, points, np.nan)[kept]
-
-
-def _apart(points: Floats, others: Floats) -> Floats:
-    return lengths(points - others)[..., 0]
 
 
 class Phone:
@@ -104,29 +102,31 @@ class Body:
     def push(self, frames: Floats) -> tuple[Floats, Flags]:
         """The poses, and for each whether the tracker broke down on the way to it."""
         joints, lost = self._mender.push(frames)
-        shoulders = (joints[:, 8] + joints[:, 9]) / 2
-        headless = np.isnan(shoulders[:, :1])
-        centre = np.where(headless, (joints[:, 2] + joints[:, 3]) / 2, shoulders)
-        points = np.concatenate([joints[:, LIMBS], shoulders[:, None]], axis=1) - centre[:, None]
-        forearms = _apart(joints[:, HANDS], joints[:, ELBOWS])
-        wild = ~(forearms < _LONGEST_FOREARM_M).all(axis=1)
-        jumped = self._jumped(np.concatenate([points[:, HANDS], centre[:, None]], axis=1), headless[:, 0])
+        shoulders = (joints[:, 8:9] + joints[:, 9:]) / 2
+        bones = lengths(joints[:, ARMS] - joints.take(_PARENTS, axis=1))[..., 0]
+        centre, across = shoulders, joints[:, 9, ::2] - joints[:, 8, ::2]
+        if (shoulderless := np.isnan(across[:, :1])).any():
+            centre = np.where(shoulderless[..., None], (joints[:, 2:3] + joints[:, 3:4]) / 2, shoulders)
+            across = np.where(shoulderless, (1, 0), across)
+            bones = np.where(shoulderless, bones[:, [0, 1, 0, 1]], bones)
+        points = np.concatenate([joints[:, LIMBS], shoulders], axis=1) - centre
+        wild = ~(bones[:, HANDS] < _LONGEST_FOREARM_M).all(axis=1)
+        broken = lost | wild | self._jumped(np.concatenate([points[:, HANDS], centre * (1, 0, 1)], axis=1))
 
-        upper_arms = np.where(headless, forearms, _apart(joints[:, ELBOWS], joints[:, _SHOULDERS]))
-        across = np.where(headless, (1, 0), joints[:, 9, ::2] - joints[:, 8, ::2])
-        build = np.concatenate([across, (forearms + upper_arms).sum(axis=1, keepdims=True) / 2], axis=1)
-        x, z, arm = self._build.push(np.where(wild[:, None], (0.01, 0, 0.55), build)).T[..., None]
+        build = np.concatenate([across, bones.sum(axis=1, keepdims=True) / 2], axis=1)
+        build[wild] = _USUAL_BUILD
+        x, z, arm = self._build.push(build).T[..., None]
         turned = (points[..., 0] + 1j * points[..., 2]) * np.exp(-1j * np.arctan2(z, x))
         points[..., 0], points[..., 2] = turned.real, turned.imag
-        return points / (arm[..., None] + 1e-6), lost | wild | jumped
+        return points / (arm[..., None] + 1e-6), broken
 
-    def _jumped(self, marks: Floats, headless: Flags) -> Flags:
-        """`marks` are both hands, from the body's centre, and that centre."""
+    def _jumped(self, marks: Floats) -> Flags:
+        """`marks` are both hands, from the body's centre, and that centre's place on the floor."""
         marks = np.concatenate([marks[[0, 0]] if self._recent is None else self._recent, marks])
         self._recent = marks[-2:]
-        flung = (_apart(marks[2:, HANDS], marks[1:-1, HANDS]) > _FASTEST_HAND_M).any(axis=1)
-        # Elbows swing, so a centre that is taken from them may move faster.
-        return flung | (_apart(marks[2:, 2, ::2], marks[:-2, 2, ::2]) > _FASTEST_BODY_M * (1 + headless / 2))
+        moves = marks[2:] - marks[1:-1]
+        moves[:, 2] = marks[2:, 2] - marks[:-2, 2]
+        return (lengths(moves)[..., 0] > _FARTHEST_M).any(axis=1)
 
 
 def poser(sensor: Sensor) -> Body | Phone:
@@ -136,7 +136,11 @@ def poser(sensor: Sensor) -> Body | Phone:
 def poses_of(sensor: Sensor, track: Track) -> Floats:
     """A whole recording's poses, without those that lack the arms."""
     kept, points = points_of(sensor, track)
-    samples = Track(track.t[kept], points)
-    frames = Framer(samples.t[0], samples.values[0]).push(samples) if len(samples) else samples
-    poses = poser(sensor).push(frames.values)[0] if len(frames) else frames.values
+    t, firsts = np.unique(track.t[kept], return_index=True)
+    samples = Track(t, points[firsts])
+    if not len(samples):
+        return points
+    framer = Framer(t[0], samples.values[0])
+    frames = np.concatenate([framer.push(batch).values for batch in batches_of(samples)])
+    poses = poser(sensor).push(frames)[0] if len(frames) else frames
     return poses[np.isfinite(poses[:, ARMS]).all(axis=(1, 2))]

@@ -5,8 +5,6 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Final, NamedTuple
 
-import numpy as np
-
 from gesture_hmm.spotting.contest import Contest, Proposal
 from gesture_hmm.spotting.events import Event
 from gesture_hmm.spotting.features import Features, liveliness, views_of
@@ -43,20 +41,20 @@ class Spotter:
         self._first_t = float(first.t[0])
         self._framer = Framer(self._first_t, first.values[0])
         self._poser = poser(repertoire.sensor)
-        self._waiting: list[Track] = []
         self._features: Features | None = None
         self._contest: Contest | None = None
         self._began = 0.0  # the time of the contest's frame 0
 
+    @property
+    def due(self) -> float:
+        """No sample before this time can lead to an event."""
+        return self._framer.due
+
     def push(self, points: Track) -> list[Event]:
-        self._waiting.append(points)
-        if points.t[-1] < self._framer.due:
+        if not len(frames := self._framer.push(points)):
             return []
-        t = np.concatenate([batch.t for batch in self._waiting])
-        frames = self._framer.push(Track(t, np.concatenate([batch.values for batch in self._waiting])))
-        self._waiting.clear()
         poses, broken = self._poser.push(frames.values)
-        fired = t[t.searchsorted(frames.t)]
+        fired = points.t[points.t.searchsorted(frames.t)]
 
         events, first = [], 0
         for (is_broken, view), alike in groupby(zip(broken.tolist(), views_of(poses), strict=True)):

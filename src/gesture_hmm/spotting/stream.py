@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Final
@@ -11,6 +12,7 @@ import numpy as np
 
 from gesture_hmm.spotting.contest import is_fresh
 from gesture_hmm.spotting.events import Event, Progress
+from gesture_hmm.spotting.frames import BATCH, batches_of, joined
 from gesture_hmm.spotting.history import KEPT_S, History
 from gesture_hmm.spotting.poses import points_of
 from gesture_hmm.spotting.spotter import Spotter, confidence_of
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from gesture_hmm.model import Model
 
 LONGEST_GAP_S: Final = 0.3
-_BATCH: Final = 128  # samples; bounds the memory that a long recording takes
 _SHORTEST_PRESS_S: Final = 0.2
 _ECHO_S: Final = 0.3  # one sensor may see a gesture go on for this long after the other has reported it
 _SAME_CLOCK_S: Final = 2.0
@@ -51,6 +52,7 @@ class GestureStream:
         self._model = model
         self._leniency = 2 ** (sensitivity - 0.5)
         self._runs: dict[Sensor, _Run] = {}
+        self._held_back: dict[Sensor, list[Track]] = defaultdict(list)
         self._by_button = False
         self._pressed_at: float | None = None
 
@@ -66,11 +68,19 @@ class GestureStream:
         """Take one or more samples. Those of a sensor that the model lacks are ignored."""
         if sensor not in self._model.repertoires:
             return []
-        events: list[Event] = []
-        for first in range(0, len(t), _BATCH):
-            rows = slice(first, first + _BATCH)
-            events += self._feed(sensor, Track(np.array(t[rows], float), np.array(values[rows], float)))
-        return events
+        run = self._runs.get(sensor)
+        held_back = self._held_back[sensor]
+        held_back.append(Track(np.array(t, float), np.array(values, float)))
+        # Nothing can happen between frames, and samples cost far less together than one by one.
+        if (
+            len(t) == 1
+            and run
+            and run.spotter
+            and run.newest < t[0] < run.spotter.due
+            and len(held_back) < BATCH
+        ):
+            return []
+        return self._catch_up(sensor)
 
     def cut_by_button(self, on: bool) -> None:
         """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
@@ -82,6 +92,7 @@ class GestureStream:
         if pressed:
             self._pressed_at = t if start is None else start
             return []
+        self._catch_up("phone")
         self._pressed_at, run = None, self._runs.get("phone")
         if start is None or not run or run.began > start + LONGEST_GAP_S or run.newest < t - LONGEST_GAP_S:
             return []
@@ -97,17 +108,23 @@ class GestureStream:
     def drop(self, sensor: Sensor) -> None:
         """Forget the gesture under way."""
         self._runs.pop(sensor, None)
+        self._held_back.pop(sensor, None)
         if sensor == "phone":
             self._pressed_at = None
 
     def finish(self, sensor: Sensor) -> list[Event]:
         """The samples came to a clean end, which ends the gesture under way."""
-        events: list[Event] = []
+        events = self._catch_up(sensor)
         if run := self._runs.get(sensor):
             events += self._fused(run, run.spotter.finish(run.newest)) if run.spotter else []
             events += self.hold(False, run.newest) if sensor == "phone" else []
         self.drop(sensor)
         return events
+
+    def _catch_up(self, sensor: Sensor) -> list[Event]:
+        if not (held_back := self._held_back.pop(sensor, None)):
+            return []
+        return [event for batch in batches_of(joined(held_back)) for event in self._feed(sensor, batch)]
 
     def _feed(self, sensor: Sensor, samples: Track) -> list[Event]:
         kept, points = points_of(sensor, samples)

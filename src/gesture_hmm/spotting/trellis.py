@@ -18,6 +18,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from gesture_hmm.default.signals import squares
 from gesture_hmm.spotting.features import liveliness
 from gesture_perception.recording import Floats
 
@@ -34,6 +35,10 @@ _DEAREST_FRAME: Final = 2**25
 _CLOSED: Final = 2**58
 
 
+def packed(costs: Floats) -> Integers:
+    return (costs * _UNITS).astype(np.int64) << _AGE_BITS
+
+
 class Chains:
     """Each of `takes` is (states, vectors, 3), as `Features` gives them."""
 
@@ -45,20 +50,18 @@ class Chains:
         self.frames = np.arange(sizes.sum()) - self.gates[self.chain_of]  # that the take needed to get here
         self.shares = np.concatenate([_shares(take) for take in takes])  # of the chain, done at each state
         self.motion_left = np.concatenate([np.cumsum(np.append(liveliness(t), 0)[::-1])[::-1] for t in takes])
-        self.tolls = np.repeat((_TOLL * _UNITS / (sizes - 1)).astype(np.int64) << _AGE_BITS, sizes)
+        self.tolls = np.repeat(packed(_TOLL / (sizes - 1)), sizes)
         self._quadratic = np.hstack([_quadratic(take) for take in takes])
 
     def emissions(self, features: Floats) -> Integers:
         """Each frame's packed cost in each state."""
-        count = len(features)
-        terms = np.hstack(
-            [(features * features).sum(axis=2), features.reshape(count, -1), np.ones((count, 1))]
-        )
-        costs = terms.astype(np.float32) @ self._quadratic
+        values = features.reshape(len(features), -1)
+        terms = [squares(features)[..., 0], values, np.ones((len(values), 1))]
+        costs = np.concatenate(terms, axis=1, dtype=np.float32) @ self._quadratic
         # Even, so that half a cost leaves the age alone.
-        packed = costs.clip(0, _DEAREST_FRAME, out=costs).astype(np.int64) << _AGE_BITS + 1
-        packed[:, self.gates] = _CLOSED
-        return packed
+        emissions = costs.clip(0, _DEAREST_FRAME, out=costs).astype(np.int64) << _AGE_BITS + 1
+        emissions[:, self.gates] = _CLOSED
+        return emissions
 
 
 def _quadratic(take: Floats) -> NDArray[np.float32]:
@@ -103,7 +106,10 @@ class Trellis:
         best[self._gates] = 0
         self._paths = best
 
-    def costs(self, states: Integers | slice) -> Floats:
+    def cheaper_than(self, packed_costs: Integers) -> NDArray[np.bool_]:
+        return self._paths < packed_costs
+
+    def costs(self, states: Integers) -> Floats:
         return (self._paths[states] >> _AGE_BITS) / _UNITS
 
     def ages(self, states: Integers) -> Integers:
