@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
@@ -10,6 +10,7 @@ from gesture_hmm.classifier import State, Verdict
 from gesture_hmm.methods import METHODS, classifier_class
 from gesture_hmm.model_file import read_state, write_state
 from gesture_hmm.spotting.judge import Judge
+from gesture_hmm.spotting.lookalikes import lookalikes_in
 from gesture_hmm.spotting.repertoire import Repertoire
 from gesture_perception.errors import InputError
 from gesture_perception.files.units import lacks_gravity
@@ -56,7 +57,7 @@ class Model:
                 )
         if not model.repertoires:
             raise InputError("there are no takes to learn from.")
-        return model
+        return replace(model, judge=judge.warned_of(lookalikes_in(lessons.idle, model)))
 
     @property
     def method(self) -> str:

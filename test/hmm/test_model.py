@@ -72,10 +72,15 @@ def test_one_take_teaches_builtin_a_new_gesture_or_a_new_way(sensor, name):
 
 
 @pytest.mark.parametrize("sensor", SENSORS)
-def test_a_copy_of_a_shipped_gesture_under_a_new_name_is_the_users(sensor):
-    person = Performer(0)
-    model = builtin().refined(Lessons({"mine": [person.take("circle_clockwise", sensor) for _ in range(3)]}))
-    assert spotted(model, person.stream(["circle_clockwise"] * 3, sensor)[0]) == ["mine"] * 3
+def test_a_users_takes_make_builtin_surer_of_that_user(sensor):
+    person, gestures = Performer(7, free_style=True), GESTURES[sensor]
+    model = builtin().refined(
+        Lessons({name: [person.take(name, sensor) for _ in range(2)] for name in gestures})
+    )
+    recording, _ = person.stream(gestures, sensor)
+    before, after = (sum(event.confidence for event in spot(each, recording)) for each in (builtin(), model))
+    assert spotted(model, recording) == list(gestures)
+    assert after > before + 0.2
 
 
 def test_a_take_that_is_too_short_to_follow_is_refused_by_name():

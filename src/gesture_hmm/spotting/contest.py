@@ -173,10 +173,9 @@ class Contest:
         order = np.argsort(_merit(motions, misfits))
         order = order[misfits[order] < _WORTH_JUDGING]
         best = dict(zip(self._gestures[states[order]].tolist(), order.tolist(), strict=True))
-        shares = self._chains.shares[states]
+        figures = np.column_stack([misfits, motions, self._chains.shares[states]])
         return [
-            Proposal(gesture, int(starts[i]), self.now, float(misfits[i]), motions[i], float(shares[i]))
-            for gesture, i in best.items()
+            Proposal(gesture, int(starts[i]), self.now, *figures[i].tolist()) for gesture, i in best.items()
         ]
 
     def _fresh(self, states: Integers) -> Integers:

@@ -27,8 +27,8 @@ class View(NamedTuple):
 
 
 def views_of(poses: Floats) -> list[View]:
-    seen = ~np.isnan(poses[..., 0])
-    return list(map(View, seen[:, ARMS.stop : LIMBS.stop].all(axis=1).tolist(), seen[:, -1].tolist()))
+    legs, shoulders = np.isfinite([poses[:, ARMS.stop : LIMBS.stop, 0].sum(axis=1), poses[:, -1, 0]]).tolist()
+    return list(map(View, legs, shoulders))
 
 
 class Features:

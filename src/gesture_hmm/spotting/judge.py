@@ -43,6 +43,12 @@ class Judge(NamedTuple):
         latest = classifier_class(self.method).fit(lessons, self.seed)
         return self._replace(classifiers=(latest, *self.classifiers))
 
+    def warned_of(self, lookalikes: list[Recording]) -> Judge:
+        """Only the default classifier can learn what is no gesture."""
+        if lookalikes and isinstance(default := self.classifiers[0], DefaultClassifier):
+            return self._replace(classifiers=(default.refined(Lessons({}), lookalikes),))
+        return self
+
     def classify(self, clip: Recording) -> Verdict:
         """The latest classifier that accepts the clip has the word, or else the oldest."""
         able = [each for each in self.classifiers if set(each.sensors) & set(clip.sensors)]

@@ -16,7 +16,8 @@ from gesture_perception.recording import Floats, Sensor
 _USUAL_LIMIT: Final = {"skeleton": 0.82, "phone": 0.52}
 _USUAL_SCATTER, _SCATTER_RANGE, _SCATTER_POWER = 0.25, (0.1, 0.7), 0.4
 _USUAL_IMPOSTOR, _IMPOSTOR_RANGE, _IMPOSTOR_POWER = 0.6, (0.25, 1.0), 0.6
-_UNSEEN_IMPOSTOR: Final = 0.4
+_UNKNOWN_SCATTER: Final = 0.2  # with one take of each gesture, which is then one person's
+_UNSEEN_IMPOSTOR: Final = 0.3
 _HIGHEST_LIMIT: Final = 1.4
 _NEAREST_IMPOSTORS: Final = 3
 
@@ -47,7 +48,7 @@ def limits_of(
     itself = np.array([[clip is example for example in examples] for clip in clips])
     nearest_kin = np.where(kin & ~itself, costs, np.inf)[: len(takes)].min(axis=1)
     nearest_kin = nearest_kin[np.isfinite(nearest_kin)]
-    scatter = np.clip(np.median(nearest_kin), *_SCATTER_RANGE) if len(nearest_kin) else _USUAL_SCATTER
+    scatter = np.clip(np.median(nearest_kin), *_SCATTER_RANGE) if len(nearest_kin) else _UNKNOWN_SCATTER
 
     backwards = costs_on([take.backwards() for take in takes[::2]])
     impostors = np.sort(np.vstack([np.where(kin, np.inf, costs), backwards]), axis=0)[:_NEAREST_IMPOSTORS]

@@ -39,7 +39,7 @@ def points_of(sensor: Sensor, track: Track) -> tuple[Flags, Floats]:
     """Which samples show anything that spotting follows, and that of them, as (samples, points, 3)."""
     points = track.values[:, _JOINTS] if sensor == "skeleton" else track.values[:, None, :3]
     seen = (np.abs(points) < _ABSURD).all(axis=2, keepdims=True)
-    kept = seen.any(axis=(1, 2)) & np.isfinite(track.t)
+    kept = np.any(seen, axis=(1, 2)) & np.isfinite(track.t)
     return kept, np.where(seen, points, np.nan)[kept]
 
 
@@ -126,7 +126,7 @@ class Body:
         self._recent = marks[-2:]
         moves = marks[2:] - marks[1:-1]
         moves[:, 2] = marks[2:, 2] - marks[:-2, 2]
-        return (lengths(moves)[..., 0] > _FARTHEST_M).any(axis=1)
+        return (lengths(moves)[..., 0] - _FARTHEST_M).max(axis=1) > 0
 
 
 def poser(sensor: Sensor) -> Body | Phone:

@@ -25,7 +25,7 @@ from gesture_perception.recording import Floats, Lessons, Sensor
 _TRIAL_TAKES: Final = 5  # of each gesture, on which the limits are worked out
 # A chain follows any tempo by itself, but a phone's acceleration changes sixteenfold from half to double.
 _TEMPOS: Final = {"skeleton": (1.0,), "phone": (1.0, 0.55, 1.8)}
-_MADE_UP_LIMIT: Final = 0.3  # the takes tell only half of how well such a chain will fit
+_MADE_UP_LIMIT: Final = 0.45  # the takes tell only half of how well such a chain will fit
 _POINTS: Final = {"skeleton": 9, "phone": 1}
 
 

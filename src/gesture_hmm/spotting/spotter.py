@@ -93,7 +93,7 @@ class Spotter:
         frames = zip(bank.chains.emissions(features), liveliness(features), fired, strict=True)
         return [self._event(winner, now) for *frame, now in frames for winner in self._contest.step(*frame)]
 
-    def _time(self, frame: int) -> float:
+    def _time(self, frame: float) -> float:
         return self._began + frame * FRAME_S
 
     def _opinion(self, proposal: Proposal) -> Opinion | None:
