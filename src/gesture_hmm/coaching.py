@@ -1,6 +1,7 @@
 """What to tell a teacher: which takes are odd, which gestures are too alike, and when there are enough.
 
-Each take is judged by the default classifier as it would be without that take.
+Each take is judged by the default classifier as it would be without that take. Two gestures are too alike
+if a classifier of either alone accepts most takes of the other.
 """
 
 from __future__ import annotations
@@ -9,6 +10,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from typing import Final
 
 from gesture_hmm.default import DefaultClassifier
@@ -17,8 +20,8 @@ from gesture_perception.recording import Lessons, Recording
 
 ENOUGH_TAKES: Final = 3
 _FOLDS: Final = 3
-_CLOSE_CALL: Final = 0.4  # in misfit, where 1 is the limit of acceptance
-_ALIKE_SHARE: Final = 0.3  # of two gestures' takes that are close calls between them
+_NEAR_MISFIT: Final = 2.0  # twice the limit of acceptance; gestures further apart are not compared
+_ALIKE_TAKES: Final = 5
 
 
 @dataclass(frozen=True)
@@ -59,24 +62,24 @@ def coach(lessons: Lessons, known: Model | None = None) -> Advice:
     """`known` is the model that the lessons refine, if any."""
     counts = {gesture: len(takes) for gesture, takes in lessons.takes.items()}
     unlike: dict[str, list[int]] = {}
-    close_calls: Counter[tuple[str, str]] = Counter()
-    misfiled: set[tuple[str, str]] = set()
+    neighbours: set[tuple[str, str]] = set()
     for gesture, index, misfits in _held_out(lessons):
-        own = misfits.pop(gesture)
-        if math.isinf(own):  # no fellow has its sensor
-            continue
-        close = (rival for rival, misfit in misfits.items() if misfit <= min(1, own + _CLOSE_CALL))
-        pairs = [(min(gesture, rival), max(gesture, rival)) for rival in close]
-        if own > 1:
+        if 1 < misfits.pop(gesture) < math.inf:  # infinite if no fellow has its sensor
             unlike[gesture] = sorted([*unlike.get(gesture, []), index])
-            misfiled.update(pairs)  # one take under the wrong name makes two gestures look alike
-        else:
-            close_calls.update(pairs)
-    alike = [
-        pair
-        for pair, count in close_calls.items()
-        if count >= max(2, _ALIKE_SHARE * (counts[pair[0]] + counts[pair[1]])) and pair not in misfiled
-    ]
+        if misfits and misfits[rival := min(misfits, key=misfits.__getitem__)] < _NEAR_MISFIT:
+            neighbours.add((min(gesture, rival), max(gesture, rival)))
+
+    @cache
+    def alone(gesture: str) -> DefaultClassifier:
+        return DefaultClassifier.fit(Lessons({gesture: lessons.takes[gesture][:_ALIKE_TAKES]}))
+
+    def passes_for(gesture: str, other: str) -> bool:
+        return _taken_for(lessons.takes[gesture][:_ALIKE_TAKES], alone(other)) is not None
+
+    # Both ways, or one take under the wrong name would make two gestures look alike.
+    alike = [(one, other) for one, other in neighbours if passes_for(one, other) and passes_for(other, one)]
+    for gesture in chain(*alike):  # its twin draws good takes away from it
+        unlike.pop(gesture, None)
     taken_for = (
         {gesture: _taken_for(takes, known) for gesture, takes in lessons.takes.items()} if known else {}
     )
@@ -102,7 +105,7 @@ def _held_out(lessons: Lessons) -> Iterator[tuple[str, int, dict[str, float]]]:
                     yield gesture, index, dict(zip(judge.gestures, misfits, strict=True))
 
 
-def _taken_for(takes: list[Recording], known: Model) -> str | None:
+def _taken_for(takes: list[Recording], known: DefaultClassifier | Model) -> str | None:
     """The gesture that most of the takes pass for."""
     verdicts = (known.classify(take) for take in takes if _can_judge(known, take))
     votes = Counter(verdict.best for verdict in verdicts if verdict.accepted)
