@@ -243,6 +243,15 @@ def test_a_blink_of_the_tracker_and_a_repeated_sample_do_no_harm():
     assert names(spotted("skeleton", track.t[rows], track.values[rows])) == ["wave"]
 
 
+def test_losing_the_operator_ends_the_progress():
+    track = Performer(0).take("triangle", "skeleton").tracks["skeleton"]
+    track.values[int(0.7 * len(track)) :] = np.nan
+    stream = GestureStream(taught("skeleton"))
+    assert fed(stream, "skeleton", track) == []
+    assert stream.progress is None
+    assert stream.finish("skeleton") == []
+
+
 def test_dropping_forgets_the_gesture_under_way():
     track, stream = (
         Performer(0).take("triangle", "skeleton").tracks["skeleton"],

@@ -27,7 +27,7 @@ _HANGING_M: Final = np.array(
 _ABOVE: Final = np.array([8, 9, 8, 9])  # the shoulder of each hand and elbow
 _PARENTS: Final = np.array([2, 3, 8, 9])  # and the joint that it hangs from
 _LOW_M: Final = 0.2  # below the shoulder
-_SINKING_M: Final = 0.04  # in one frame
+_SINKING_M: Final = 0.04  # in two frames
 _BUILD_RATE: Final = 0.07  # arm length and heading are means over about a second
 _LONGEST_FOREARM_M: Final = 0.7
 # How far each hand can get in one frame, and the body in two, since a hop is averaged into both.
@@ -41,6 +41,10 @@ def points_of(sensor: Sensor, track: Track) -> tuple[Flags, Floats]:
     seen = (np.abs(points) < _ABSURD).all(axis=2, keepdims=True)
     kept = np.any(seen, axis=(1, 2)) & np.isfinite(track.t)
     return kept, np.where(seen, points, np.nan)[kept]
+
+
+def _heights(joints: Floats) -> Floats:
+    return joints[..., ARMS, 1] - joints[..., _ABOVE, 1]
 
 
 class Phone:
@@ -58,14 +62,15 @@ class _Mender:
     def __init__(self) -> None:
         self._joints = np.full((len(_JOINTS), 3), np.nan)
         self._unseen_for = np.full(len(_JOINTS), _BRIDGED_FRAMES + 1)
-        self._sunk = np.ones(ARMS.stop, bool)  # whether each was last seen low, or on its way there
+        self._heights = np.full((3, ARMS.stop), -np.inf)  # of each, the last times that it was seen
 
     def push(self, frames: Floats) -> tuple[Floats, Flags]:
         """The joints, and for each frame whether something was lost or found in it."""
         if self._unseen_for.any() or np.isnan(frames).any():
             joints, lost = zip(*map(self._mended, frames), strict=True)
             return np.array(joints), np.array(lost)
-        self._note(frames[-1], frames[-2] if len(frames) > 1 else self._joints)
+        self._joints = frames[-1]
+        self._heights = np.concatenate([self._heights, _heights(frames)])[-3:]
         return frames, np.zeros(len(frames), bool)
 
     def _mended(self, frame: Floats) -> tuple[Floats, bool]:
@@ -73,22 +78,18 @@ class _Mender:
         self._unseen_for = np.where(seen, 0, self._unseen_for + 1)
         gone = self._unseen_for > _BRIDGED_FRAMES
         changed = (gone != was_gone) & ~np.isnan(self._joints).all()
-        lost = (changed[HANDS] & ~self._sunk[HANDS]).any() or changed[_SHOULDERS].any()
+        earlier, last = self._heights[0], self._heights[-1]
+        sunk = (last < -_LOW_M) | ((last < _SINKING_M) & (last < earlier - _SINKING_M))
+        lost = (changed[HANDS] & ~sunk[HANDS]).any() or changed[_SHOULDERS].any()
 
         joints = np.where((seen | gone)[:, None], frame, self._joints)
         hanging = joints[_ABOVE] + _HANGING_M
         sinking = np.where(gone[ARMS, None], hanging, (joints[ARMS] + hanging) / 2)
-        hangs = ~seen[ARMS] & (self._sunk | gone[ARMS]) & ~np.isnan(hanging[:, 0])
+        hangs = ~seen[ARMS] & (sunk | gone[ARMS]) & ~np.isnan(hanging[:, 0])
         joints[ARMS] = np.where(hangs[:, None], sinking, joints[ARMS])
-        sunk = self._sunk
-        self._note(joints, self._joints)
-        self._sunk = np.where(seen[ARMS], self._sunk, sunk)
-        return joints, bool(lost)
-
-    def _note(self, joints: Floats, before: Floats) -> None:
-        heights, drops = joints[ARMS, 1] - joints[_ABOVE, 1], before[ARMS, 1] - joints[ARMS, 1]
-        self._sunk = (heights < -_LOW_M) | ((heights < _SINKING_M) & (drops > _SINKING_M))
         self._joints = joints
+        self._heights = np.where(seen[ARMS], [*self._heights[1:], _heights(joints)], self._heights)
+        return joints, bool(lost)
 
 
 class Body:

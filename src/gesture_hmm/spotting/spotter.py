@@ -15,7 +15,7 @@ from gesture_hmm.spotting.poses import poser
 from gesture_hmm.spotting.repertoire import Repertoire
 from gesture_perception.recording import Floats, Recording, Track
 
-_MARGINS: Final = (5, 3)  # frames before and after a proposal that the judge sees: trimming took them
+_BEFORE, _AFTER = 5, 3  # frames around a proposal that the judge sees too, since chains are trimmed
 
 
 class Lead(NamedTuple):
@@ -24,7 +24,6 @@ class Lead(NamedTuple):
     gesture: str
     share: float
     misfit: float
-    start: float
 
 
 def confidence_of(misfit: float) -> float:
@@ -58,11 +57,13 @@ class Spotter:
 
         events, first = [], 0
         for (is_broken, view), alike in groupby(zip(broken.tolist(), views_of(poses), strict=True)):
-            rows = slice(first, first := first + len(list(alike)))
+            rows = slice(first, first + len(list(alike)))
+            first = rows.stop
             view = view.shared_with(self._repertoire.view)
             if is_broken:
                 self._features = self._contest = None
                 continue
+            # A change of view keeps the contest, which has the same states in every view.
             if not self._features or self._features.view != view:
                 self._features = Features(self._repertoire.sensor, view)
             events += self._follow(self._features, poses[rows], frames.t[rows.start], fired[rows])
@@ -80,15 +81,13 @@ class Spotter:
         if not self._contest or not (path := self._contest.leader()):
             return None
         gesture = self._repertoire.gestures[path.gesture]
-        return Lead(gesture, min(float(path.share), 1.0), path.misfit, self._time(path.start))
+        return Lead(gesture, min(path.share, 1.0), path.misfit)
 
     def _follow(self, extractor: Features, poses: Floats, first_t: float, fired: Floats) -> list[Event]:
         bank = self._repertoire.bank(extractor.view)
         if not self._contest:
-            self._contest, self._began = (
-                Contest(bank, self._leniency, self._opinion),
-                float(first_t) - FRAME_S,
-            )
+            self._contest = Contest(bank, self._leniency, self._opinion)
+            self._began = float(first_t) - FRAME_S
         features = extractor.push(poses)
         frames = zip(bank.chains.emissions(features), liveliness(features), fired, strict=True)
         return [self._event(winner, now) for *frame, now in frames for winner in self._contest.step(*frame)]
@@ -98,10 +97,9 @@ class Spotter:
 
     def _opinion(self, proposal: Proposal) -> Opinion | None:
         assert self._contest
-        start, end = (
-            max(proposal.start - _MARGINS[0], 0, min(self._contest.claimed + 2, proposal.start)),
-            min(proposal.end + _MARGINS[1], self._contest.now),
-        )
+        unclaimed = min(self._contest.claimed + 2, proposal.start)
+        start = max(proposal.start - _BEFORE, unclaimed, 0)
+        end = min(proposal.end + _AFTER, self._contest.now)
         if not (track := self._history.between(self._time(start), self._time(end))):
             return None
         proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)

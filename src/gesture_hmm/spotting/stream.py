@@ -15,7 +15,7 @@ from gesture_hmm.spotting.events import Event, Progress
 from gesture_hmm.spotting.frames import BATCH, batches_of, joined
 from gesture_hmm.spotting.history import KEPT_S, History
 from gesture_hmm.spotting.poses import points_of
-from gesture_hmm.spotting.spotter import Spotter, confidence_of
+from gesture_hmm.spotting.spotter import Lead, Spotter, confidence_of
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Recording, Sensor, Track
 
@@ -39,6 +39,10 @@ class _Run:
     spotter: Spotter | None = None
     claimed: float = -math.inf  # by the other sensor's events
 
+    def lead(self, now: float) -> Lead | None:
+        """None also if the sensor has fallen silent by now."""
+        return self.spotter.lead() if self.spotter and now - self.newest <= LONGEST_GAP_S else None
+
 
 class GestureStream:
     """Reports each gesture once, whichever sensors see it. They must be on about the same clock.
@@ -58,7 +62,8 @@ class GestureStream:
 
     @property
     def progress(self) -> Progress | None:
-        leads = [lead for run in self._runs.values() if run.spotter and (lead := run.spotter.lead())]
+        now = max((run.newest for run in self._runs.values()), default=0.0)
+        leads = [lead for run in self._runs.values() if (lead := run.lead(now))]
         if not leads:
             return None
         lead = min(leads, key=lambda lead: lead.misfit)
@@ -72,15 +77,8 @@ class GestureStream:
         held_back = self._held_back[sensor]
         held_back.append(Track(np.array(t, float), np.array(values, float)))
         # Nothing can happen between frames, and samples cost far less together than one by one.
-        if (
-            len(t) == 1
-            and run
-            and run.spotter
-            and run.newest < t[0] < run.spotter.due
-            and len(held_back) < BATCH
-        ):
-            return []
-        return self._catch_up(sensor)
+        can_wait = len(t) == 1 and run and run.spotter and run.newest < t[0] < run.spotter.due
+        return [] if can_wait and len(held_back) < BATCH else self._catch_up(sensor)
 
     def cut_by_button(self, on: bool) -> None:
         """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
@@ -92,7 +90,7 @@ class GestureStream:
         if pressed:
             self._pressed_at = t if start is None else start
             return []
-        self._catch_up("phone")
+        self._catch_up("phone")  # what was held back completes no frame, so it gives no event
         self._pressed_at, run = None, self._runs.get("phone")
         if start is None or not run or run.began > start + LONGEST_GAP_S or run.newest < t - LONGEST_GAP_S:
             return []
@@ -124,7 +122,11 @@ class GestureStream:
     def _catch_up(self, sensor: Sensor) -> list[Event]:
         if not (held_back := self._held_back.pop(sensor, None)):
             return []
-        return [event for batch in batches_of(joined(held_back)) for event in self._feed(sensor, batch)]
+        samples = joined(held_back)
+        events = [event for batch in batches_of(samples) for event in self._feed(sensor, batch)]
+        if len(samples) and (run := self._runs.get(sensor)) and samples.t[-1] - run.newest > LONGEST_GAP_S:
+            run.spotter = None  # samples still come, but show nobody
+        return events
 
     def _feed(self, sensor: Sensor, samples: Track) -> list[Event]:
         kept, points = points_of(sensor, samples)
@@ -163,7 +165,7 @@ class GestureStream:
             if not is_fresh(event.start, event.end, run.claimed):
                 continue
             other = self._other(run)
-            lead = other.spotter.lead() if other and other.spotter else None
+            lead = other.lead(event.fired) if other else None
             if lead and lead.gesture == event.gesture:
                 event = event._replace(sensors=SENSORS)
             elif lead and lead.share > _NEARLY_DONE and confidence_of(lead.misfit) > event.confidence:
