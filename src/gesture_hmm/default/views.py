@@ -19,6 +19,8 @@ _CENTRE: Final = np.eye(FRAMES) - _MEAN
 _SLOPE: Final = np.gradient(np.eye(FRAMES), axis=0)
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
 _ENDS: Final = np.isin(np.arange(FRAMES), (0, 1, FRAMES - 2, FRAMES - 1))[None] / 4
+# Of acceleration, velocity, tilt, force, angle and turn rate.
+_PHONE_NOISES: Final = np.array([0.02, 1e-4, 0.002, 0.02, 1e-3, 0.02])[:, None, None, None]
 _LEVELLING: Final = 0.75
 _IDENTITY: Final = np.eye(3)
 _CROSS: Final = np.cross(_IDENTITY, _IDENTITY[:, None]).reshape(3, 9)  # v @ _CROSS: the matrix of "v cross"
@@ -45,11 +47,10 @@ def _scaled(motion: Floats, noise: float = 1e-6) -> Floats:
     return motion / (_size(motion) + noise)
 
 
-def _softened(motion: Floats, noise: float) -> Floats:
+def _softened(motion: Floats, size: Floats, noise: Floats) -> Floats:
     """To unit size with the peaks flattened, since people differ most in how hard they move."""
-    size = lengths(motion)
-    size += 0.1 * np.sqrt(_MEAN @ size**2) + noise
-    return motion / np.sqrt(size * (_MEAN @ size))
+    length = lengths(motion) + (0.1 * size + noise)
+    return motion / np.sqrt(length * (_MEAN @ length))
 
 
 def _direction(motion: Floats, slowness: float) -> Floats:
@@ -89,40 +90,27 @@ def _shaking(amplitude: Floats, size: Floats) -> Floats:
 
 
 def _phone(traces: Floats, grip: Floats) -> Views:
-    level = _levelled(traces, grip)
-    acceleration = level[:, :, 0]
-    strength, motion = lengths(acceleration), _CENTRE @ acceleration
-    size, up = _size(motion), _MEAN @ acceleration
+    """Like operations are stacked into one call: at this size, NumPy's time goes by the call."""
+    level = _levelled(traces, grip).transpose(2, 0, 1, 3)
+    acceleration, has_gyroscope = level[0], len(level) > 3
+    strength, up = lengths(acceleration), _MEAN @ acceleration
     up /= lengths(up) + 1e-6
-    shape, heading = _softened(motion, 0.02), _direction(motion, 0.5)
-    velocity = _softened(_CENTRE @ level[:, :, 1], 1e-4)
-    curl = _cross(shape, heading)
+    tilt, force = acceleration / (strength + 2), strength * _IDENTITY[0]
+    curves = _CENTRE @ np.array([acceleration, level[1], tilt, force, *level[4:5]])
+    curves = np.concatenate([curves, level[3:4]])
+    sizes = _size(curves)
+    shape, velocity, tilt, force, *gyroscope = _softened(curves, sizes, _PHONE_NOISES[: len(curves)])
+    heading = _direction(curves[0], 0.5)
+    curl, swirl = _cross(np.array([shape, velocity]), np.array([heading, shape]))
     # These four are the same however the phone is held.
-    gripless = [
-        dot(shape, heading),
-        dot(shape, velocity),
-        dot(curl, up),
-        dot(_cross(velocity, shape), up),
-    ]
-    views = [
-        0.02 * traces[:, :, 0],
-        shape,
-        heading,
-        0.5 * velocity,
-        0.7 * _softened(_CENTRE @ (acceleration / (strength + 2)), 0.002),  # tilt
-        0.4 * _softened(_CENTRE @ strength, 0.02),
-        0.8 * curl,
-        0.6 * np.concatenate(gripless, axis=2),
-        _shaking(traces[:, :, 2], size),
-    ]
-    if traces.shape[2] > 3:
-        turning = level[:, :, 3]
-        views += [
-            _softened(turning, 0.02),
-            0.7 * _softened(_CENTRE @ level[:, :, 4], 1e-3),
-            _shaking(traces[:, :, 5], _size(turning)),
-        ]
-    return np.concatenate(views, axis=2), size[:, 0, 0]
+    gripless = dot(np.array([shape, shape]), np.array([heading, velocity])), dot(np.array([curl, swirl]), up)
+    shaking = _shaking(traces.transpose(2, 0, 1, 3)[2::3], sizes[::5])
+    views = [0.02 * traces[:, :, 0], shape, heading, 0.5 * velocity, 0.7 * tilt, 0.4 * force[..., :1]]
+    views += [0.8 * curl, *(0.6 * np.concatenate(gripless)), *shaking]
+    if has_gyroscope:
+        angle, turning = gyroscope
+        views += [turning, 0.7 * angle]
+    return np.concatenate(views, axis=2), sizes[0, :, 0, 0]
 
 
 def _arms(traces: Floats, _grip: Floats) -> Views:
