@@ -11,6 +11,7 @@ training allocates. aeon is optional: `pip install aeon`.
 """
 
 import time
+import timeit
 import tracemalloc
 from importlib.util import find_spec
 
@@ -42,12 +43,7 @@ def with_27_gestures(takes, sensor):
 
 
 def seconds(work, repeats=5):
-    times = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
+    return min(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1))
 
 
 def clip_ms(classifiers, clips):

@@ -50,9 +50,8 @@ class Judge:
         features, sizes = layout.views(traces.astype(np.float64), grip)
         gestures = np.arange(labels.max() + 1)
         # A cost of 1 is that of explaining a take by standing still, whatever the sensor measures.
-        unit = max(
-            float(lengths(features - features.mean(axis=1, keepdims=True))[labels != IDLE].mean()), 1.0
-        )
+        unrest = lengths(features - features.mean(axis=1, keepdims=True))[labels != IDLE]
+        unit = max(float(unrest.mean()), 1.0)
         exemplars = _exemplars(features, labels)
         judge = cls(layout, traces, labels, {"exemplars": exemplars, "unit": unit, "grip": grip})
         costs = np.array([judge._aligner.costs(take / unit) for take in features])
@@ -63,6 +62,7 @@ class Judge:
         spreads = np.array([_spread(costs[labels == g][:, labels[exemplars] == g]) for g in gestures])
         judge.learnt.update(
             weights=np.linalg.solve(normal, likeness.T @ targets),
+            # A few takes tell little, so each gesture leans on the others' spread and on the usual one.
             limits=_LIMIT * ((spreads + np.median(spreads)) / (2 * _USUAL_SPREAD)) ** 0.6,
             sizes=np.array([np.median(sizes[labels == gesture]) for gesture in gestures]),
         )
