@@ -16,6 +16,7 @@ from gesture_perception.files.atomic import atomic_write
 
 FORMAT: Final = 1
 MAX_BYTES: Final = {"model.json": 16 * 2**20, "arrays.bin": 512 * 2**20}
+_NOT_MODELS: Final = (".csv", ".tsv", ".yaml", ".mcap", ".db3", ".mp4", ".avi", ".mov")
 _DAMAGE: Final = (
     zipfile.BadZipFile,
     zlib.error,
@@ -35,6 +36,8 @@ _Place = list[str | int]  # the keys that lead to an array
 
 def write_state(path: Path, kind: str, state: State) -> None:
     """`kind` is the word by which messages call the model, such as `gesture` or `task`."""
+    if path.suffix.lower() in _NOT_MODELS and path.exists():
+        raise InputError(f"{path}: is no model, and would be overwritten. Give the model another name.")
     arrays: list[tuple[_Place, np.ndarray[Any, Any]]] = []
     plain = _without_arrays(state, [], arrays)
     index = [[place, array.dtype.str, array.shape] for place, array in arrays]

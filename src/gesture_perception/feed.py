@@ -43,6 +43,8 @@ class Notice:
     live: bool = False
     max_silence_s: float = USUAL_SILENCE_S
     rate: float = 1.0  # of playback
+    file: str = ""  # that is played
+    shift_s: float = 0.0  # what was added to that file's times
 
 
 Item = Sample | Buttons | Notice

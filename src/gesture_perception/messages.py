@@ -73,7 +73,7 @@ def _notice(sensor: Sensor, t: float, row: dict[str, Any]) -> Notice:
     silence_s, rate = float(row["max_silence_s"]), float(row["rate"])
     if not (0 < silence_s <= MAX_SILENCE_S and 0 < rate < np.inf):
         raise ValueError(f"max_silence_s {silence_s}, rate {rate}")
-    live = row["live"] == "true"
+    live, played = row["live"] == "true", (rate, row["file"], float(row["shift_s"]))
     return Notice(
-        sensor, t, row["state"], row["cut"], int(row["operator"]), row["node"], live, silence_s, rate
+        sensor, t, row["state"], row["cut"], int(row["operator"]), row["node"], live, silence_s, *played
     )

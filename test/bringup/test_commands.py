@@ -24,6 +24,7 @@ def folder(tmp_path_factory):
     write_recording(folder / "phone.csv", performer.take("square", "phone"))
     write_recording(folder / "stream.csv", stream := performer.stream(GESTURES, "skeleton")[0])
     write_bag(folder / "bag", messages_of(stream))
+    (folder / "typo.jsonl").write_text('{"fired": 1, "gesture": "push", "Action": "fly"}')
     (folder / "empty").mkdir()
     (folder / "short").write_bytes((folder / "model").read_bytes()[:-200])
     return folder
@@ -48,6 +49,14 @@ def test_replay_finds_what_spot_finds(folder):
     replayed = gesture_json("replay", folder / "bag", "--model", folder / "model")
     assert [event["gesture"] for event in spotted] == [event["gesture"] for event in replayed] == GESTURES
     assert [e["fired"] - EPOCH for e in replayed] == pytest.approx([e["fired"] for e in spotted], abs=0.04)
+
+
+def test_replay_keeps_the_times_of_a_clock_that_restarts(folder):
+    header, rows = (folder / "stream.csv").read_text().split("\n", 1)
+    (twice := folder / "twice.csv").write_text(f"{header}\n{rows}{rows}")
+    spotted = [event["fired"] for event in gesture_json("spot", folder / "model", twice)]
+    assert spotted[:3] == spotted[3:] != []
+    assert [event["fired"] for event in gesture_json("replay", twice, "--model", folder / "model")] == spotted
 
 
 def test_replay_keeps_expectations_and_reports_each_difference(folder, tmp_path):
@@ -85,6 +94,9 @@ def test_replay_keeps_expectations_and_reports_each_difference(folder, tmp_path)
         ("run --port /dev/no_such_robot", "/dev/no_such_robot: no such port"),
         ("replay bag --check", "bag: holds no gesture/events"),
         ("replay bag --expect clap.csv", "clap.csv: line 1"),
+        ("replay bag --expect clap.csv --update", "clap.csv: line 1"),
+        ("replay bag --expect typo.jsonl", "unknown key 'Action'"),
+        ("train takes --out clap.csv", "clap.csv: is no model"),
     ],
 )
 def test_bad_input_gets_one_message_and_harms_no_model(folder, monkeypatch, call, words):

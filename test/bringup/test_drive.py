@@ -64,11 +64,11 @@ def test_taught_gestures_drive_the_robot_and_replay_alike(ros, tmp_path, source,
             assert struct.pack(">Bhh", 145, 0, 0) in sim.received
 
     spotted = gesture_json("spot", model, played)
-    shift = run.events[0]["fired"] - spotted[0]["fired"]
     for live, offline in zip(run.events, spotted, strict=True):
+        assert (live.keys(), live["file"]) == (offline.keys(), offline["file"])
         assert live["confidence"] == pytest.approx(offline["confidence"], abs=0.02)
         for key in ("start", "end", "fired"):
-            assert live[key] - shift == pytest.approx(offline[key], abs=0.05)
+            assert live[key] == pytest.approx(offline[key], abs=0.05)
 
     replayed = gesture_json("replay", bag, *given, "--check")
     assert [(event["gesture"], bool(event["action"])) for event in replayed] == [(turn, True), (drive, True)]

@@ -80,6 +80,22 @@ def test_wrong_arguments_are_refused_before_any_node_starts(arguments, words):
         planned(**arguments)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("/**: {ros__parameters: {simulated: true}}", "sets simulated"),
+        ("team: {pilot: {ros__parameters: {armed: true}}}", "sets armed"),
+        ("bridge: {ros__parameters: {robot: nxt}}", "sets robot"),
+        ("recognizer: {sensitivity: 0.6}", "then ros__parameters"),
+        ("recognizer: {ros__parameters: {sensitivity: }}", "has no value"),
+    ],
+)
+def test_a_parameter_file_cannot_arm_or_change_the_robot(tmp_path, text, words):
+    (file := tmp_path / "parameters.yaml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        planned(port="/dev/null", params_file=str(file))
+
+
 def test_the_launch_files_executables_are_the_graphs_modules():
     scripts = {script.name: script.module for script in entry_points(group="console_scripts")}
     assert {name: scripts[f"{name}_node"] for name in GRAPH["nodes"]} == {

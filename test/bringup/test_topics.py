@@ -75,16 +75,30 @@ def test_a_looped_bag_gives_the_same_events_each_round_on_its_own_clock(ros, tmp
     gestures = ["clap", "swipe_left", "draw_x"]
     bag = write_bag(tmp_path / "bag", messages_of(Performer(3).stream(gestures, "skeleton")[0]), "SQLITE3")
     clock = ros.collect(Clock, "clock")
-    run = Run(ros, "--play", bag, "--rate", 20, "--loop", "--nodes", "player,recognizer,monitor")
+    run = Run(ros, "--play", bag, "--rate", 100, "--loop", "--nodes", "player,recognizer,monitor")
     run.wait_for(lambda: len(run.events) >= 9, "three rounds")
     assert run.gestures[:9] == gestures * 3
     offline = [event["fired"] for event in gesture_json("replay", bag)]
-    for first in (0, 3, 6):
-        shift = run.events[first]["fired"] - offline[0] if first else 0
-        assert [e["fired"] - shift for e in run.events[first : first + 3]] == pytest.approx(offline, abs=0.04)
+    assert [event["fired"] for event in run.events[:9]] == pytest.approx(offline * 3, abs=0.04)
     times = [seconds_of(message.clock) for message in list(clock)]
     assert times == sorted(times)
     assert EPOCH <= times[0] < times[-1] < EPOCH + 3600
+
+
+def test_a_bag_recorded_at_a_high_rate_replays_alike(ros, tmp_path):
+    gestures, bag = ["clap", "push", "swipe_left"], tmp_path / "bag"
+    write_recording(played := tmp_path / "played.csv", Performer(3).stream(gestures, "skeleton")[0])
+    run = Run(
+        ros, "--play", played, "--rate", 20, "--record", bag, "--nodes", "player,recognizer,monitor,recorder"
+    )
+    assert run.finish().gestures == [event["gesture"] for event in gesture_json("replay", bag)] == gestures
+
+
+def test_a_misspelt_parameter_is_refused(ros, capfd):
+    assert ros.start("gesture_hmm.ros.recognizer", sensitivty=0.6).wait(60) == 1
+    assert (
+        capfd.readouterr().err == "Error: recognizer has no parameter sensitivty. Did you mean sensitivity?\n"
+    )
 
 
 def test_a_recognizer_alone_is_remapped_hears_best_effort_and_reloads(ros, tmp_path):

@@ -6,6 +6,7 @@ from gesture_bringup.cli.options import PATH, sensitivity_option
 from gesture_bringup.cli.output import emit_event, json_option
 from gesture_bringup.replay.comparison import compare, read_expected, write_expected, write_junit
 from gesture_bringup.replay.outcome import recorded, replay
+from gesture_hmm.live.listener import Listener
 from gesture_hmm.live.models import load_models
 from gesture_perception.errors import InputError
 from gesture_perception.files.feeds import sensors_in
@@ -62,12 +63,19 @@ def command(
     expected = recorded(path) if check else read_expected(expect) if expect and not update else None
     bound = load_actions(actions, model.gestures, takes and takes / "actions.yaml")
 
-    outcomes = []
-    for outcome in replay(path, model, tasks, bound, sensitivity):
+    if expect and update and expect.exists():
+        read_expected(expect)  # so that no other kind of file is overwritten
+
+    outcomes, listener = [], Listener(model, sensitivity)
+    for outcome in replay(path, listener, tasks, bound):
         emit_event(as_json, bag, outcome)
         outcomes.append(outcome)
     if not outcomes and not as_json:
         click.echo(f"{bag}: no gestures")
+    if late := listener.late_samples:
+        click.echo(
+            f"{bag}: {late} samples were logged too late to act on. `gesture spot` uses them.", err=True
+        )
     if expect and update:
         write_expected(expect, outcomes)
     if expected is not None:

@@ -1,9 +1,9 @@
 """Finds bad input before any node starts, so that it gets one message and no robot is touched."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import yaml
 
@@ -17,12 +17,13 @@ from robot_bridge.drivers import driver_class
 from robot_bridge.ports.names import find_port
 
 _PICTURES: Final = (".png", ".svg", ".pdf", ".jpg")
+_MAX_DEPTH: Final = 6
 
 
 def check_inputs(s: Settings, nodes: Collection[str]) -> None:
     """Only what this host's nodes use: another host's files need not be here."""
     if s["params_file"]:
-        _check_parameters(Path(s["params_file"]))
+        _check_parameters(Path(s["params_file"]), s)
     if "bridge" in nodes:
         driver_class(s["robot"])
         if not s["simulated"]:
@@ -48,10 +49,25 @@ def check_inputs(s: Settings, nodes: Collection[str]) -> None:
         raise InputError("rviz2 is not installed. It comes with ROS 2, as ros-jazzy-rviz2.")
 
 
-def _check_parameters(path: Path) -> None:
+def _check_parameters(path: Path, s: Settings) -> None:
+    """Which robot is driven, and what may arm it, is for the arguments alone to say."""
     try:
-        content = yaml.safe_load(read_text(path))
+        parameters = list(_parameters_in(path, yaml.safe_load(read_text(path))))
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: is not YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(content, dict) or not all(isinstance(entry, dict) for entry in content.values()):
+    for name, value in parameters:
+        if value is None:
+            raise InputError(f"{path}: {name} has no value.")
+        is_ours = name in ("robot", "armed", "simulated") or (name == "port" and isinstance(value, str))
+        if is_ours and value != s[name]:
+            raise InputError(f"{path}: sets {name}, which follows from the run's arguments. Take it out.")
+
+
+def _parameters_in(path: Path, level: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    if not (isinstance(level, dict) and level) or depth > _MAX_DEPTH:
         raise InputError(f"{path}: must give each node's name, then ros__parameters, then the values.")
+    for key, below in level.items():
+        if key == "ros__parameters" and depth and isinstance(below, dict):
+            yield from below.items()
+        else:
+            yield from _parameters_in(path, below, depth + 1)

@@ -42,7 +42,7 @@ def supervise(plan: Plan) -> None:
         may_end = [f"{node.name} node" for node in plan.nodes if node.ends_the_run]
         while not signals:
             for name, process in needed.items():
-                if process.poll() == 0 and name in may_end:
+                if process.poll() == -signal.SIGPIPE or (process.returncode == 0 and name in may_end):
                     return
                 if process.returncode is not None:
                     raise InputError(f"the {name} {_fate(process.returncode)}, so the run has ended.")

@@ -16,6 +16,7 @@ from gesture_perception.files.atomic import atomic_write
 from gesture_perception.files.text import read_text
 
 _COMPARED = ("fired", "gesture", "action")
+_KNOWN = {*_COMPARED, "file", "start", "end", "confidence", "sensors"}
 
 
 class Check(NamedTuple):
@@ -32,6 +33,8 @@ def read_expected(path: Path) -> list[Outcome]:
                 outcomes.append(outcome := json.loads(line))
                 if not (math.isfinite(outcome["fired"]) and isinstance(outcome["gesture"], str)):
                     raise ValueError(line)
+                if unknown := outcome.keys() - _KNOWN:
+                    raise InputError(f"{path}: line {number} has the unknown key {min(unknown)!r}.")
         except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
             raise InputError(
                 f'{path}: line {number} is not like {{"fired": 1.5, "gesture": "push"}}.'

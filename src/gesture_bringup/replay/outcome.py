@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from gesture_hmm.live.listener import Listener
 from gesture_hmm.live.records import event_record, parsed_record
-from gesture_hmm.model import Model
 from gesture_hmm.spotting import Event
 from gesture_hmm.tasks import TaskModel, TaskTracker
 from gesture_perception.errors import InputError
@@ -23,11 +23,9 @@ from robot_bridge.pilot.offline import OfflinePilot
 Outcome = dict[str, Any]  # an event's record, and the `action` that it started, or None
 
 
-def replay(
-    path: Path, model: Model, tasks: TaskModel, actions: Actions, sensitivity: float
-) -> Iterator[Outcome]:
+def replay(path: Path, listener: Listener, tasks: TaskModel, actions: Actions) -> Iterator[Outcome]:
     """The robot is ideal. It is armed whenever the bag says that it was, and otherwise from the start."""
-    listener, tracker, pilot = Listener(model, sensitivity), TaskTracker(tasks), OfflinePilot(actions)
+    tracker, pilot = TaskTracker(tasks), OfflinePilot(actions)
     armed: bool | None = None
 
     def obey(events: list[Event], at: float) -> Iterator[Outcome]:
@@ -46,7 +44,7 @@ def replay(
         if isinstance(item, Buttons) and item.stop:
             pilot.stop(at)
         yield from obey(listener.hear(item, at, at), at)
-    yield from obey(listener.tick(at + 1.0), at)
+    yield from obey(listener.tick(math.inf), at)
 
 
 def recorded(path: Path) -> list[Outcome]:

@@ -28,6 +28,7 @@ class MonitorNode(StackNode):
         self._picture = self.setting("picture", "", "A picture file in which the path is saved at the end.")
         self._trip = Trip()
         self._scene = Scene(self._trip)
+        self._shift_s = 0.0
         self._task: str | None = None
         self._moving, self._reason = False, ""
         self._quiet_until = time.monotonic() + _CONNECTING_S
@@ -48,6 +49,8 @@ class MonitorNode(StackNode):
     def _on_events(self, message: DiagnosticArray) -> None:
         for gesture, row in rows_of(message):
             event = parsed_record(row)
+            if event.get("file"):  # as `gesture spot` would print it
+                event |= {key: round(event[key] - self._shift_s, 4) for key in ("start", "end", "fired")}
             self._trip.mark(gesture)
             self._scene.gesture = gesture
             emit(self._json, event, f"gesture  {gesture} ({event['confidence']:.0%})")
@@ -88,6 +91,7 @@ class MonitorNode(StackNode):
 
     def _on_notices(self, message: DiagnosticArray) -> None:
         for notice in notices_of(message):
+            self._shift_s = notice.shift_s if notice.file else self._shift_s
             if notice.state != "streaming" and notice.t:
                 self._say(f"{notice.sensor:8} {notice.state}")
 

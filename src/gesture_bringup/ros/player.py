@@ -37,8 +37,8 @@ class _Closed(Exception):
 class PlayerNode(StackNode):
     def __init__(self) -> None:
         super().__init__("player")
-        file = self.setting("file", "", "The recording or bag. If empty, the synthetic performer.")
-        self._path = Path(file) if file else None
+        self._file = self.setting("file", "", "The recording or bag. If empty, the synthetic performer.")
+        self._path = Path(self._file) if self._file else None
         self._rate = self.setting("rate", 1.0, "Times real time; needs clock.", within=(0.05, 1000.0))
         self._loop = self.setting("loop", False, "Start again at the end.")
         self._owns_clock = self.setting("clock", False, "Publish /clock, for nodes with use_sim_time.")
@@ -120,7 +120,10 @@ class PlayerNode(StackNode):
         """From the cursor on. Stamps move with it, so that time runs forward through a loop."""
         shift_s = math.nan
         for at, item in feed:
-            shift_s = self._cursor - at if math.isnan(shift_s) else shift_s
+            if math.isnan(shift_s):
+                shift_s = self._cursor - at
+                for source in self._sources.values() if self._file else ():
+                    source.play(self._file, shift_s)
             self._cursor = self._playback.limit = at + shift_s
             if self._owns_clock:
                 self._keep_pace()
@@ -143,13 +146,14 @@ class PlayerNode(StackNode):
             if self._buttons:
                 self._buttons.publish(buttons_message(t, hold=item.hold, stop=item.stop))
         else:
+            if item.state == "ended":
+                self._in_flight.clear()
             silence_s = self._silence_s(item.max_silence_s)
             source = self._sources[item.sensor]
             source.announce(item.state, cut=item.cut, operator=item.operator, max_silence_s=silence_s)
 
     def _let_robot_finish(self) -> None:
         self._playback.limit = math.inf
-        self._in_flight.clear()
         self._sleep(_MATCHING_S)
         while not self._wait_until(self._audience.is_done, 10.0) and self._audience.robot_is_moving():
             pass

@@ -16,7 +16,7 @@ from gesture_perception.recording import Sensor
 
 SAME_CLOCK_S: Final = 0.25  # sensors whose stamps agree this well are taken to share a clock
 # Topics keep no order among themselves, so a release or an end may overtake the samples before it.
-_AWAIT_SAMPLES_S: Final = 0.1
+_AWAIT_SAMPLES_S: Final = {Buttons: 0.5, Notice: 5.0}
 _ONE_SAMPLE_S: Final = 0.025
 
 
@@ -25,6 +25,7 @@ class Listener:
 
     def __init__(self, model: Model, sensitivity: float) -> None:
         self.channels: dict[Sensor, Channel] = {}
+        self.late_samples = 0
         self._sensitivity = sensitivity
         self._shifts_s: dict[Sensor, float] = {}
         self._waiting: deque[tuple[float, Sensor, Buttons | Notice]] = deque()
@@ -50,7 +51,7 @@ class Listener:
         elif isinstance(item, Buttons) and (item.stop or channel.is_old(item.t, arrived_s)):
             self._abandon(channel)
         else:
-            self._waiting.append((steady_s + _AWAIT_SAMPLES_S, sensor, item))
+            self._waiting.append((steady_s + _AWAIT_SAMPLES_S[type(item)], sensor, item))
         return events + self.tick(steady_s)
 
     def tick(self, steady_s: float) -> list[Event]:
@@ -59,7 +60,7 @@ class Listener:
         while self._waiting:
             deadline_s, sensor, item = self._waiting[0]
             channel = self.channels[sensor]
-            ahead_s = item.t - channel.newest_t
+            ahead_s = item.t - channel.newest_t if item.t else 0.0  # a source may end before any sample
             if steady_s < deadline_s and ahead_s > (_ONE_SAMPLE_S if isinstance(item, Buttons) else 1e-6):
                 break
             self._waiting.popleft()
@@ -71,6 +72,7 @@ class Listener:
 
     def _sample(self, channel: Channel, sample: Sample, arrived_s: float, steady_s: float) -> list[Event]:
         if not channel.admit(sample, arrived_s, steady_s):
+            self.late_samples += 1
             self._abandon(channel)
             return []
         first = self.channels[next(iter(self._shifts_s), sample.sensor)]

@@ -69,7 +69,11 @@ class RecognizerNode(StackNode):
                 problems.append(f"The model was not taught with the sensor on {topic}.")
             elif states[sensor] == "silent":
                 problems.append(f"{topic} is silent or late.")
-        counts = {"gestures": len(self._model.gestures), "events": self._event_count}
+        counts = {
+            "gestures": len(self._model.gestures),
+            "events": self._event_count,
+            "late_samples": self._listener.late_samples,
+        }
         return Health(" ".join(filter(None, problems)), {**counts, **states})
 
     def _on_sample(self, sensor: Sensor, message: Any) -> None:
@@ -113,7 +117,7 @@ class RecognizerNode(StackNode):
             self._states = states
             self._out.sensing(rows)
         for event in events:
-            self._out.event(event)
+            self._out.event(event, self._listener.channels[event.sensors[0]].notice.file)
             self._event_count += 1
             self._out.belief(self._tracker.observe(event.gesture, event.confidence, self._pace_s()))
 

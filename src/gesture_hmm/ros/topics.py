@@ -27,8 +27,8 @@ class RecognizerTopics:
         self._belief = node.create_publisher(DiagnosticArray, "task/belief", 10)
         self._vocabulary = node.create_publisher(DiagnosticArray, "gesture/vocabulary", LATCHED)
 
-    def event(self, event: Event) -> None:
-        self._events.publish(self._keyed([(event.gesture, event_record(event))]))
+    def event(self, event: Event, file: str) -> None:
+        self._events.publish(self._keyed([(event.gesture, {"file": file, **event_record(event)})]))
         self._name.publish(String(data=event.gesture))
 
     def progress(self, progress: Progress | None) -> None:

@@ -74,7 +74,8 @@ class Bag:
             elif topic == notices:
                 for notice in notices_of(message):
                     if notice.sensor in self.topics:
-                        yield Arrival(at, replace(notice, live=False, rate=1.0))
+                        silence_s = notice.max_silence_s * notice.rate  # on the bag's own clock
+                        yield Arrival(at, replace(notice, live=False, rate=1.0, max_silence_s=silence_s))
             else:
                 yield Arrival(at, buttons_of(message, at))
         for sensor, t in newest.items():

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from gesture_perception.feed import Arrival, feed_of
 from gesture_perception.files.bags import is_bag, open_bag
-from gesture_perception.files.recordings import read_recording
+from gesture_perception.files.clock import RESTART_GAP_S
+from gesture_perception.files.recordings import read_recording, read_stretches
 from gesture_perception.recording import Sensor
 
 
@@ -15,7 +16,12 @@ def read_feed(path: Path) -> Iterator[Arrival]:
         with open_bag(path) as bag:
             yield from bag.feed()
     else:
-        yield from feed_of(read_recording(path))
+        stretches = read_stretches(path)
+        begins = stretches[0].start
+        for stretch in stretches:  # each keeps its times, and arrives after the last
+            later_s = begins - stretch.start
+            yield from (Arrival(at + later_s, item) for at, item in feed_of(stretch))
+            begins += stretch.seconds + RESTART_GAP_S
 
 
 def sensors_in(path: Path) -> tuple[Sensor, ...]:

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, Final, NamedTuple, TypeVar
 
 import rclpy
@@ -74,15 +75,22 @@ class StackNode(Node):
             read_only=True,
             dynamic_typing=True,
         )
-        value: Any = self.declare_parameter(name, default, descriptor).value
+        value = self.declare_parameter(name, default, descriptor).value
         if type(value) is int and type(default) in (float, str):  # YAML reads `1` as a whole number
             value = type(default)(value)
         if type(value) is not type(default):
             raise InputError(f"parameter {name} is {value!r}, but must be of type {type(default).__name__}")
-        is_number = isinstance(value, int | float)
-        if (choices and value not in choices) or (is_number and not within[0] <= value <= within[1]):
+        is_number = type(value) in (int, float)
+        if (choices and value not in choices) or (is_number and not within[0] <= float(value) <= within[1]):
             raise InputError(f"parameter {name} is {value!r}, but must be {limits or 'a number'}")
         return value
+
+    def refuse_misspelt_parameters(self) -> None:
+        """Other unknown names may be meant for other nodes, under a wildcard."""
+        declared = self.get_parameters_by_prefix("")
+        for name in self._parameter_overrides.keys() - declared.keys():
+            if meant := get_close_matches(name, declared, n=1, cutoff=0.87):
+                raise InputError(f"{self.get_name()} has no parameter {name}. Did you mean {meant[0]}?")
 
     def every(self, period_s: float, callback: Callable[[], None]) -> Any:
         """A timer on the steady clock, which a paused bag does not stop."""
@@ -162,12 +170,16 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signals.append(number))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        sys.exit(f"Error: ROS refuses the node's arguments: {' '.join(str(error).split())}")
     try:
         node = make_node()
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         try:
+            node.refuse_misspelt_parameters()
             while not (signals or node.finished):
                 executor.spin_once(timeout_sec=_LOOK_AT_SIGNALS_S)
                 if node.failure:
@@ -177,5 +189,8 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
             node.destroy_node()
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:  # the reader of our output has left, as `head` does
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
     finally:
         rclpy.shutdown()

@@ -77,6 +77,7 @@ class Source:
     ) -> None:
         self._node, self._sensor = node, sensor
         self._facts = {"node": node.get_name(), "live": live, "max_silence_s": max_silence_s, "rate": rate}
+        self._facts |= {"file": "", "shift_s": 0.0}
         self._newest_t = 0.0
         self._samples = node.create_publisher(*SENSOR_TOPICS[sensor], SAMPLE_DEPTH)
         self._notices = node.create_publisher(DiagnosticArray, SOURCES_TOPIC, LATCHED)
@@ -99,6 +100,11 @@ class Source:
         self._facts |= {key: value for key, value in changes.items() if value is not None}
         notice = {**self._facts, "state": state, "cut": cut, "operator": operator}
         self._notices.publish(keyed(stamp_at(self._newest_t), [(self._sensor, notice)]))
+
+    def play(self, file: str, shift_s: float) -> None:
+        """Announce that what follows is a file's, with this much added to its times."""
+        self._facts |= {"file": file, "shift_s": shift_s}
+        self.announce("streaming")
 
     def publish(self, t: float, sample: Floats, confidence: Floats | None = None) -> None:
         """A skeleton of all NaN says that nobody is seen."""
