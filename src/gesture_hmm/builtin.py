@@ -11,7 +11,7 @@ from gesture_perception.recording import Lessons, Recording
 
 FIRST_SEED: Final = 100_000 * TROUPE  # far from the people of the demo and the tests
 PEOPLE: Final = 24
-IDLE_SECONDS: Final = 75.0
+IDLE_SECONDS: Final = 55.0
 WALK_SECONDS: Final = 10.0  # one step is much like a gentle swipe up
 FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
 
@@ -23,7 +23,10 @@ def train_builtin(hand: Hand) -> Model:
     # A swipe that the button cuts short looks like a part of any figure, or like the hand coming back.
     # So those takes teach the classifier, but are not looked for in a stream.
     held = {gesture: [person.button_take(gesture) for person in cast] for gesture in GESTURES["phone"]}
-    return replace(model, judge=model.judge.refined(Lessons(held)))
+    # A wave is the gesture most like everyday motion, and needs more takes to stand out from it.
+    others = [Performer(FIRST_SEED + PEOPLE + person, hand, free_style=True) for person in range(PEOPLE)]
+    waves = [person.take("wave", "skeleton") for person in others]
+    return replace(model, judge=model.judge.refined(Lessons({**held, "wave": waves})))
 
 
 def _hands_free_lessons(cast: list[Performer]) -> Lessons:
