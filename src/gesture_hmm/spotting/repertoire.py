@@ -26,6 +26,7 @@ _TRIAL_TAKES: Final = 5  # of each gesture, on which the limits are worked out
 # A chain follows any tempo by itself, but a phone's acceleration changes sixteenfold from half to double.
 _TEMPOS: Final = {"skeleton": (1.0,), "phone": (1.0, 0.55, 1.8)}
 _MADE_UP_LIMIT: Final = 0.45  # the takes tell only half of how well such a chain will fit
+_MOST_POSES: Final = 400_000  # a file that held more could take gigabytes to decode with
 _POINTS: Final = {"skeleton": 9, "phone": 1}
 
 
@@ -97,6 +98,7 @@ class Repertoire:
         frames = rows[:, 2] - rows[:, 1]
         if (
             poses.shape != (rows[:, 2].sum(), _POINTS[sensor], 3)
+            or len(poses) > _MOST_POSES
             or limits.shape != frames.shape
             or not ((rows >= 0).all() and (limits > 0).all() and np.isfinite(poses[:, :4]).all())
             or not FEWEST_FRAMES <= frames.min() <= frames.max() <= MOST_FRAMES
