@@ -17,7 +17,7 @@ NODES = {
 EXTRAS = {
     "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces", "ros-jazzy-rosgraph-msgs"],
     "nxt": ["nxt-python>=3.5"],
-    "camera": ["opencv-python-headless>=4.6", "ai-edge-litert", "flatbuffers", "pip"],
+    "camera": ["opencv-python-headless>=4.6", "ai-edge-litert>=1.2", "flatbuffers", "pip"],
 }
 
 

@@ -3,6 +3,7 @@
 import math
 import signal
 import struct
+from statistics import median
 
 import pytest
 
@@ -27,12 +28,13 @@ def synthetic(sensor):
 
 
 def real(sensor):
-    """One person's first four takes of five gestures."""
+    """One person's first four takes of five gestures. Some takes, far longer, hold their gesture twice."""
     data, takes = dataset("utd" if sensor == "skeleton" else "letters"), {}
     for packed in data.of(data.test_people[:1]):
         recording = as_recording(packed)
         takes.setdefault(packed.label, []).append(type(recording)({sensor: recording.tracks[sensor]}))
-    return {name: takes[name][:4] for name in list(takes)[:5]}
+    usual_s = {name: median(take.seconds for take in takes[name]) for name in list(takes)[:5]}
+    return {name: [take for take in takes[name] if take.seconds < 1.5 * s][:4] for name, s in usual_s.items()}
 
 
 @pytest.mark.parametrize(("sensor", "robot"), [("skeleton", "create1"), ("phone", "nxt")])

@@ -57,7 +57,12 @@ def _sensors(s: Settings) -> Settings:
     chosen = [part for part in s["sensor"].split("+") if part]
     cameras = [part for part in chosen if part not in _NOT_CAMERAS]
     for camera in cameras:
-        if not (camera.isdecimal() or camera in CAMERA_KINDS or Path(camera).exists()):
+        if not (
+            camera.isdecimal()
+            or camera in CAMERA_KINDS
+            or camera.startswith("/dev/")
+            or Path(camera).exists()
+        ):
             kinds = ", ".join((*_NOT_CAMERAS, *CAMERA_KINDS))
             raise InputError(f"sensor {camera} is no file, no camera number and none of {kinds}.")
     if len(cameras) > 1 or ("demo" in chosen and (len(chosen) > 1 or s["bag"] or s["app"])):
