@@ -3,7 +3,7 @@
 Ten skeleton gestures, or nine phone gestures, of ten takes each, by the synthetic performer. The
 stream is those gestures with a second between them, which is busier than real use. It is given whole,
 as `gesture spot` does, and a sample at a time with progress read ten times a second, as the live node
-does. The hour is that stream over and over, and its last minutes are compared with its first.
+does. One spotter is then fed that stream for an hour and one for a minute, and they are timed by turns.
 Times are CPU time on one core.
 """
 
@@ -37,12 +37,17 @@ def feed_live(model, sensor, track):
 
 
 def growth_in_an_hour(model, sensor, track):
-    stream, period = GestureStream(model), track.t[-1] + track.t[1]
-    rounds = [
-        seconds(partial(stream.feed, sensor, track.t + start, track.values), repeats=1)
-        for start in np.arange(0, 3600, period)
+    period = track.t[-1] + track.t[1]
+    streams = {age: GestureStream(model) for age in (60, 3600)}
+    for age, stream in streams.items():
+        for start in -period * np.arange(np.ceil(age / period), 0, -1):
+            stream.feed(sensor, track.t + start, track.values)
+    turns = [
+        [seconds(partial(each.feed, sensor, track.t + start, track.values), 1) for each in streams.values()]
+        for start in period * np.arange(15)
     ]
-    return min(rounds[-5:]) / min(rounds[:5])
+    young, old = np.median(turns, axis=0)
+    return old / young
 
 
 def row(what, measured, goal, ratio):
@@ -66,7 +71,7 @@ def main():
             speed = recording.seconds / seconds(work)
             row(f"{sensor}: {what}", f"{speed:.0f}x real time", "100x", speed / 100)
         growth = growth_in_an_hour(model, sensor, track)
-        row(f"{sensor}: cost after an hour", f"{growth:.2f}x the first minutes'", "the same", 1 / growth)
+        row(f"{sensor}: cost after an hour", f"{growth:.2f}x that after a minute", "the same", 1 / growth)
         own = Lessons({name: takes[:3] for name, takes in lessons.takes.items()})
         for what, work in {
             "training, chains and classifier": partial(Model.fit, lessons),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from gesture_hmm.spotting.contest import Contest, Proposal
 from gesture_hmm.spotting.events import Event

@@ -27,6 +27,7 @@ _SHORTEST_PRESS_S: Final = 0.2
 _ECHO_S: Final = 0.3  # one sensor may see a gesture go on for this long after the other has reported it
 _SAME_CLOCK_S: Final = 2.0
 _NEARLY_DONE: Final = 0.6
+_SURE: Final = 0.95
 
 
 @dataclass
@@ -166,10 +167,10 @@ class GestureStream:
                 continue
             other = self._other(run)
             lead = other.lead(event.fired) if other else None
+            if lead and _knows_better(lead, event):
+                continue
             if lead and lead.gesture == event.gesture:
                 event = event._replace(sensors=SENSORS)
-            elif lead and lead.share > _NEARLY_DONE and confidence_of(lead.misfit) > event.confidence:
-                continue
             self._claim(run, event.end)
             fused.append(event)
         return fused
@@ -184,6 +185,12 @@ class GestureStream:
             other.claimed = end + _ECHO_S
             if other.spotter:
                 other.spotter.claim(other.claimed)
+
+
+def _knows_better(lead: Lead, event: Event) -> bool:
+    """A phone in a hand that signals to the camera takes the arm's rise for a swipe, but is not sure."""
+    contradicts = lead.gesture != event.gesture and lead.share > _NEARLY_DONE
+    return confidence_of(lead.misfit) > event.confidence and (contradicts or event.confidence < _SURE)
 
 
 def _irregular(steps: Floats) -> list[int]:
