@@ -17,8 +17,8 @@ demo: $(VENV)/.demo
 
 # Tests that are bound to the wall clock run apart from those that fill every core.
 test: $(VENV)/.test
-	$(BIN)/pytest -m "not live" -n auto
-	$(BIN)/pytest -m live -n 2
+	$(BIN)/pytest -m "not live" -n auto --dist loadfile
+	$(BIN)/pytest -m live -n 2 --dist loadfile
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
