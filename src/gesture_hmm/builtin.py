@@ -11,6 +11,7 @@ from gesture_perception.recording import Lessons, Recording
 
 FIRST_SEED: Final = 100_000 * TROUPE  # far from the people of the demo and the tests
 PEOPLE: Final = 24
+SCRIBBLES: Final = 5
 IDLE_SECONDS: Final = 55.0
 WALK_SECONDS: Final = 10.0  # one step is much like a gentle swipe up
 FILES: Final[dict[Hand, Path]] = {"right": BUILTIN["builtin"], "left": BUILTIN["builtin-left"]}
@@ -26,7 +27,11 @@ def train_builtin(hand: Hand) -> Model:
     # A wave is the gesture most like everyday motion, and needs more takes to stand out from it.
     others = [Performer(FIRST_SEED + PEOPLE + person, hand, free_style=True) for person in range(PEOPLE)]
     waves = [person.take("wave", "skeleton") for person in others]
-    return replace(model, judge=model.judge.refined(Lessons({**held, "wave": waves})))
+    # With the button held, anything that is drawn is judged, so the classifier must know other figures too.
+    scribbles = [person.button_take(None) for person in cast + others for _ in range(SCRIBBLES)]
+    judge = model.judge.refined(Lessons({**held, "wave": waves})).warned_of(scribbles)
+    judge.prepare()
+    return replace(model, judge=judge)
 
 
 def _hands_free_lessons(cast: list[Performer]) -> Lessons:

@@ -57,6 +57,19 @@ def test_phone_gestures_cut_by_the_button_are_understood():
         assert [verdict.best for verdict in verdicts if verdict.accepted] == list(GESTURES["phone"])
 
 
+def test_most_scribbles_under_the_button_are_rejected():
+    scribbles = [Performer(seed).button_take(None) for seed in range(40)]
+    assert np.mean([shipped("builtin").classify(scribble).accepted for scribble in scribbles]) < 0.4
+
+
+def test_a_phone_without_gyroscope_waits_for_no_training(monkeypatch):
+    take = Performer(0).take("square", "phone")
+    take.tracks["phone"].values[:, 3:] = np.nan
+    model = load_model("builtin")
+    monkeypatch.delattr("gesture_hmm.default.judge.Judge.fit")
+    assert model.classify(take)[:2] == ("square", True)
+
+
 def test_the_other_hand_commands_nothing():
     one_handed = [name for name in GESTURES["skeleton"] if name not in ("clap", "arm_cross", "push")]
     assert spot(shipped("builtin"), Performer(hand="left").stream(one_handed, "skeleton")[0]) == []

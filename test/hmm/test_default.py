@@ -229,7 +229,7 @@ def test_refining_equals_training_on_everything():
 def test_exemplars_are_bounded_and_a_gesture_of_one_take_survives_among_many():
     takes = synthetic_lessons("phone", ["swipe_up", "square"], takes=10, people=12).takes
     classifier = DefaultClassifier.fit(Lessons({**takes, **synthetic_lessons("phone", ["corner"], 1).takes}))
-    assert len(classifier.to_state()["experts"]["phone"]["learnt"]["exemplars"]) <= EXEMPLARS
+    assert len(classifier.to_state()["experts"]["phone"]["learnt"][0]["exemplars"]) <= EXEMPLARS
     for gesture in classifier.gestures:
         assert named(classifier, take(gesture, "phone")) == gesture
 
@@ -250,8 +250,8 @@ def test_a_saved_classifier_gives_the_same_answers_without_heavy_imports(tmp_pat
 @pytest.mark.parametrize("part", ["weights", "limits", "exemplars"])
 def test_a_state_whose_parts_disagree_is_refused_when_read(tmp_path, part):
     state = taught("phone").to_state()
-    learnt = state["experts"]["phone"]["learnt"]
-    state["experts"]["phone"]["learnt"] = {**learnt, part: learnt[part][:-1]}
+    learnt = state["experts"]["phone"]["learnt"][0]
+    state["experts"]["phone"]["learnt"] = [{**learnt, part: learnt[part][:-1]}]
     write_state(tmp_path / "model", "test", state)
     with pytest.raises(InputError, match="damaged"):
         read_state(tmp_path / "model", "test", DefaultClassifier.from_state)

@@ -77,6 +77,10 @@ class DefaultClassifier:
             traces, labels = np.concatenate([old.traces, traces]), np.concatenate([old.labels, labels])
         return Expert(sensor, traces, labels)
 
+    def prepare(self) -> None:
+        for expert in self._experts.values():
+            expert.prepare()
+
     def assess(self, clip: Recording) -> Assessment:
         if not any(sensor in clip.tracks for sensor in self._experts):
             taught = " or ".join(self.sensors)

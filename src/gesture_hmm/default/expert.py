@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,36 +18,49 @@ from gesture_perception.recording import Floats, Sensor
 class Expert:
     """`labels` are places in the classifier's gestures, or IDLE."""
 
-    def __init__(self, sensor: Sensor, traces: Floats, labels: Indices, learnt: State | None = None) -> None:
+    def __init__(
+        self, sensor: Sensor, traces: Floats, labels: Indices, learnt: Sequence[State | None] = ()
+    ) -> None:
         self.traces, self.labels = traces, labels
         taught = labels != IDLE
         self.gestures = np.unique(labels[taught])
         self._own_labels = np.where(taught, np.searchsorted(self.gestures, labels), IDLE)
         # What only some takes measured would tell their gestures apart for the wrong reason.
         self._layouts = [layout for layout in LAYOUTS[sensor] if _fits(layout, traces[taught]).all()]
-        richest = self._layouts[0]
-        lessons = self._lessons(richest)
-        self._judges = {richest: Judge(richest, *lessons, learnt) if learnt else Judge.fit(richest, *lessons)}
+        self._judges = {
+            layout: Judge(layout, *self._lessons(layout), state)
+            for layout, state in zip(self._layouts, learnt, strict=False)
+            if state
+        }
+        self._judge(self._layouts[0])
 
     def opinion(self, trace: Floats) -> Opinion:
         """Values for `gestures`. The first clip that measures less than the takes trains its own judge."""
-        layout = next(layout for layout in self._layouts if _fits(layout, trace))
-        if layout not in self._judges:
-            self._judges[layout] = Judge.fit(layout, *self._lessons(layout))
-        return self._judges[layout].opinion(trace)
+        return self._judge(next(layout for layout in self._layouts if _fits(layout, trace))).opinion(trace)
+
+    def prepare(self) -> None:
+        for layout in self._layouts:
+            self._judge(layout)
 
     def to_state(self) -> State:
-        return {"traces": self.traces, "labels": self.labels, "learnt": self._judges[self._layouts[0]].learnt}
+        learnt = [self._judges[layout].learnt if layout in self._judges else None for layout in self._layouts]
+        return {"traces": self.traces, "labels": self.labels, "learnt": learnt}
 
     @classmethod
     def from_state(cls, sensor: Sensor, state: State) -> Expert:
         traces = state["traces"].reshape(len(state["labels"]), FRAMES, VECTORS[sensor], 3)
         expert = cls(sensor, traces, state["labels"], state["learnt"])
         # A damaged file must fail while it is read, not at the first gesture.
-        scores, misfits = expert.opinion(traces[expert.labels != IDLE][0].astype(np.float64))
-        if scores.shape != expert.gestures.shape or not np.isfinite(scores + misfits).all():
-            raise ValueError("the judge does not belong to these takes")
+        for judge in expert._judges.values():
+            scores, misfits = judge.opinion(traces[expert.labels != IDLE][0].astype(np.float64))
+            if scores.shape != expert.gestures.shape or not np.isfinite(scores + misfits).all():
+                raise ValueError("the judge does not belong to these takes")
         return expert
+
+    def _judge(self, layout: Layout) -> Judge:
+        if layout not in self._judges:
+            self._judges[layout] = Judge.fit(layout, *self._lessons(layout))
+        return self._judges[layout]
 
     def _lessons(self, layout: Layout) -> tuple[Floats, Indices]:
         usable = _fits(layout, self.traces)

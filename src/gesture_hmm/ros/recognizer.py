@@ -47,7 +47,7 @@ class RecognizerNode(StackNode):
         self._event_count = 0
 
         self._out = RecognizerTopics(self)
-        self._out.vocabulary(self._model)
+        self._announce_model()
         self._sensors = {
             sensor: SensorInput(self, kind, topic, partial(self._on_sample, sensor))
             for sensor, (kind, topic) in SENSOR_TOPICS.items()
@@ -127,6 +127,11 @@ class RecognizerNode(StackNode):
             publishers = [info.node_name for info in self._sensors[sensor].publishers()]
             self._live[sensor] = channel.notice.live and publishers == [channel.notice.node]
 
+    def _announce_model(self) -> None:
+        self._out.vocabulary(self._model)
+        # Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse that gesture.
+        Thread(target=self._model.judge.prepare, daemon=True).start()
+
     def _pace_s(self) -> float:
         return self.now_s() if self._sim_time else time.monotonic()
 
@@ -148,7 +153,7 @@ class RecognizerNode(StackNode):
             return response
         self._listener.use(self._model)
         self._tracker = TaskTracker(tasks)
-        self._out.vocabulary(self._model)
+        self._announce_model()
         response.success, response.message = True, f"{len(self._model.gestures)} gestures"
         return response
 

@@ -49,6 +49,11 @@ class Judge(NamedTuple):
             return self._replace(classifiers=(default.refined(Lessons({}), lookalikes),))
         return self
 
+    def prepare(self) -> None:
+        """Do now the training that a first clip with fewer joints, or no gyroscope, would wait for."""
+        if isinstance(default := self.classifiers[0], DefaultClassifier):
+            default.prepare()
+
     def classify(self, clip: Recording) -> Verdict:
         """The latest classifier that accepts the clip has the word, or else the oldest."""
         able = [each for each in self.classifiers if set(each.sensors) & set(clip.sensors)]

@@ -7,8 +7,9 @@ from gesture_perception.errors import InputError
 from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.arm_gestures import ARM_GESTURES
 from gesture_perception.performer.everyday import BODY_ACTIVITIES, PHONE_ACTIVITIES
-from gesture_perception.performer.phone_gestures import PHONE_GESTURES
+from gesture_perception.performer.phone_gestures import PHONE_GESTURES, draw
 from gesture_perception.performer.sensors import track_phone, track_skeleton
+from gesture_perception.performer.shapes import scribble
 from gesture_perception.performer.style import Style
 from gesture_perception.recording import Lessons, Recording, Sensor
 
@@ -61,12 +62,16 @@ class Performer:
         self._make(actor, gesture, sensor)
         return self._record(actor, sensor, actor.sync(after), gesture)
 
-    def button_take(self, gesture: str) -> Recording:
-        """A phone gesture as the hold button cuts it: the jolt of the thumb, and hardly any stillness."""
+    def button_take(self, gesture: str | None) -> Recording:
+        """A phone gesture as the hold button cuts it, with hardly any stillness. None gives a scribble."""
         actor = self._actor("phone")
         actor.holds_button = True
-        self._make(actor, gesture, "phone")
-        return self._record(actor, "phone", actor.sync() + self._style.rng.uniform(-0.15, 0.1), gesture)
+        if gesture is None:
+            draw(actor, scribble)
+        else:
+            self._make(actor, gesture, "phone")
+        seconds = actor.sync() + self._style.rng.uniform(-0.15, 0.1)
+        return self._record(actor, "phone", seconds, gesture or "scribble")
 
     def stream(
         self, gestures: Iterable[str], sensor: Sensing, pause_s: float = 1.0

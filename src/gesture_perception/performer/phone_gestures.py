@@ -10,12 +10,12 @@ from gesture_perception.performer.actor import Actor
 from gesture_perception.performer.shapes import SHAPES, Canvas, canvas_axes
 
 
-def _draw(actor: Actor, shape: str) -> None:
+def draw(actor: Actor, shape: Callable[[Canvas], None]) -> None:
     style, hand = actor.style, actor.lead
     axes = canvas_axes(actor, style.habit("phone figure size", (0.12, 0.16), (0.1, 0.28)))
     haste = style.habit("phone haste", (1.1, 1.3), (0.75, 1.45))
     hand.wait(0.25)  # the first stroke starts early, to overlap a raising of the arm that is not needed here
-    SHAPES[shape](Canvas(actor, axes, lambda _first: None, haste))
+    shape(Canvas(actor, axes, lambda _first: None, haste))
     stays = actor.holds_button and style.variant("lets go before coming back", (True, True, False))
     if np.linalg.norm(hand.at - hand.home) > 0.1 and not stays:
         actor.reach(
@@ -24,5 +24,5 @@ def _draw(actor: Actor, shape: str) -> None:
 
 
 PHONE_GESTURES: Final[dict[str, Callable[[Actor], None]]] = {
-    shape: partial(_draw, shape=shape) for shape in SHAPES if shape != "draw_x"
+    name: partial(draw, shape=shape) for name, shape in SHAPES.items() if name != "draw_x"
 }

@@ -104,6 +104,18 @@ def _cross(canvas: Canvas) -> None:
     _lines(canvas, [(first, 1), (-first, -1), (-first, 1), (first, -1)], haste=1.2, bows=bows)
 
 
+def scribble(canvas: Canvas) -> None:
+    """Two to four random strokes that neither close a figure nor turn our corner."""
+    rng = canvas.actor.style.rng
+    while True:
+        corners = rng.integers(-1, 2, (rng.integers(3, 6), 2))
+        strokes = np.diff(corners, axis=0)
+        is_corner = len(strokes) == 2 and strokes[0, 0] > 0 > strokes[1, 1]
+        if np.abs(strokes).max(axis=1).min() == 2 and any(corners[0] != corners[-1]) and not is_corner:
+            break
+    _lines(canvas, corners.tolist(), bows=[(*rng.normal(0, 0.3, 2), 0) for _ in strokes])
+
+
 SHAPES: Final[dict[str, Callable[[Canvas], None]]] = {
     "swipe_left": partial(_swipe, right=-1, up=0),
     "swipe_right": partial(_swipe, right=1, up=0),
