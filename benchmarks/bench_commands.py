@@ -1,7 +1,8 @@
 """The command line, and offline replay.
 
 Wall time of whole commands, the best of five. The clip is classified against ten gestures of ten synthetic
-takes. The bags hold a skeleton at 30 Hz and a phone at 60 Hz, and are replayed with `builtin`; peak memory is
+takes. The bags hold a skeleton at 30 Hz, a phone at 60 Hz or both, with a gesture every four seconds,
+and are replayed with `builtin`; peak memory is
 that of the `gesture replay` process.
 """
 
@@ -54,16 +55,14 @@ def main(folder: Path) -> None:
     ):
         seconds, _ = cost([*GESTURE, *arguments])
         print(f"| `gesture {name}` | {seconds:.2f} s | {seconds / base:.2f}x | {goal} |")
-    minute, _ = Performer(0).stream(list(gestures_of("both")) * 4, "both")
-    for rounds in (2, 20):
+    for sensor, rounds in (("skeleton", 4), ("phone", 4), ("both", 4), ("both", 20)):
+        minute, _ = Performer(0).stream((list(gestures_of(sensor)) * 4)[:20], sensor)
         parts = (minute.shifted(i * (minute.seconds + 0.02)) for i in range(rounds))
-        bag = write_bag(
-            folder / f"bag_{rounds}", (message for part in parts for message in messages_of(part))
-        )
-        seconds, peak = cost([*GESTURE, "replay", bag], repeats=1)
+        messages = (message for part in parts for message in messages_of(part))
+        seconds, peak = cost([*GESTURE, "replay", write_bag(folder / f"{sensor}_{rounds}", messages)], 1)
         length = rounds * minute.seconds
         print(
-            f"| `gesture replay`, a bag of {length / 60:.0f} min | {seconds:.1f} s, {peak:.0f} MB "
+            f"| `gesture replay`: {sensor}, {length / 60:.0f} min | {seconds:.1f} s, {peak:.0f} MB "
             f"| {length / seconds:.0f}x real time | at least 50x, in steady memory |"
         )
 

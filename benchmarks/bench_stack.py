@@ -3,8 +3,8 @@
 `gesture run` with `builtin` and a simulated Create 2 on a pseudo-terminal, while this script publishes a
 skeleton at 30 Hz and a phone at 60 Hz. Delay runs from publishing the sample that decides a gesture to the
 first drive byte at the robot; with so few gestures, the worst stands in for the 99th percentile. The bare
-relay is three rclpy nodes that pass on an `Imu`, the last of them to a pipe. Start is until the pilot is
-ready and hears the recognizer, against as many bare nodes started together, the best of three. Memory is
+relay is three rclpy nodes that pass on an `Imu`, the last of them to a pipe. Start is until the terminal
+says that the robot is armed, against as many bare nodes started together, the best of three. Memory is
 proportional set size.
 """
 
@@ -18,12 +18,14 @@ from statistics import median
 
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Imu
 
 from gesture_perception.feed import Sample, feed_of
 from gesture_perception.messages import rows_of
 from gesture_perception.performer import Performer
 from gesture_perception.ros.sensors import SENSOR_TOPICS, imu_message, skeleton_message
+from support.command import GESTURE
 from support.isolation import claim_domain
 from support.robots import Simulator
 from support.ros import Ros, wait_until
@@ -41,7 +43,7 @@ node.create_subscription(Imu, f"hop_{index}", out.publish if index < 2 else lamb
 os.write(1, b".")
 try:
     rclpy.spin(node)
-except rclpy.executors.ExternalShutdownException:
+except Exception:  # whatever a shutdown interrupts
     pass
 """
 
@@ -66,7 +68,9 @@ def bare(folder: Path, count: int) -> tuple[float, list[float]]:
 
 def ready_run(ros: Ros, *options: object) -> Run:
     states = []
-    watch = ros.node.create_subscription(DiagnosticArray, "pilot/state", states.append, 1)
+    watch = ros.node.create_subscription(
+        DiagnosticArray, "pilot/state", states.append, qos_profile_sensor_data
+    )
     run = Run(ros, *options)
     wait_until(
         lambda: states and {rows_of(states[-1])[0][1][key] for key in ("ready", "hearing")} == {"true"}
@@ -76,9 +80,11 @@ def ready_run(ros: Ros, *options: object) -> Run:
 
 
 def started(folder: Path) -> float:
+    """By the stack's own word: a node outside it can take two more seconds to discover it."""
     with Ros(folder) as ros, Simulator("create2", folder) as sim:
         began = time.monotonic()
-        ready_run(ros, "--armed", "--port", sim.port)
+        command = [*GESTURE, "run", "--armed", "--port", sim.port, "--namespace", ros.namespace]
+        next(line for line in ros.spawn(command, stdout=subprocess.PIPE).stdout if b"robot  armed" in line)
         return time.monotonic() - began
 
 

@@ -14,6 +14,10 @@ INTRODUCTION = """# Speed
 
 `make benchmarks` measures these figures and writes this page; `python benchmarks/run.py NAME` redoes one
 table. Each ratio comes from one run, side by side. Machine: {machine}.
+
+The peers pomegranate, aeon and mediapipe pin other library versions, so their rows need
+environments of their own. Name those Pythons in
+`BENCH_HMM_PYTHON`, `BENCH_DEFAULT_PYTHON` and `MEDIAPIPE_PYTHON`.
 """
 
 
@@ -30,7 +34,10 @@ def measured(script: Path) -> str:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     }
     done = subprocess.run(
-        [sys.executable, script], env=os.environ | environment, stdout=subprocess.PIPE, text=True
+        [os.environ.get(f"{script.stem.upper()}_PYTHON", sys.executable), script],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        text=True,
     )
     print(done.stdout, flush=True)
     return "" if done.returncode else done.stdout.strip()

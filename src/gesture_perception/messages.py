@@ -11,7 +11,9 @@ from gesture_perception.recording import SENSORS, Floats, Sensor
 
 CLOUD_FIELDS: Final = ("x", "y", "z", "confidence")
 CAMERA_TO_ROS: Final = [2, 0, 1]
-ROS_TO_CAMERA: Final = [1, 2, 0]
+ROS_TO_CAMERA: Final = np.array([1, 2, 0])
+_LAYOUT: Final = [(name, 4 * index) for index, name in enumerate(CLOUD_FIELDS)]
+_CLOUD_BYTES: Final = 4 * len(CLOUD_FIELDS) * len(JOINTS)
 HOLD_BUTTON: Final = 0
 STOP_BUTTON: Final = 1
 SAMPLE_TOPICS: Final[dict[Sensor, str]] = {"skeleton": "skeleton", "phone": "phone/imu"}
@@ -26,12 +28,10 @@ def seconds_of(stamp: Any) -> float:
 
 def skeleton_of(cloud: Any) -> Floats:
     """The (20, 3) joints of a `skeleton` message, in Kinect camera space."""
-    layout = [(field.name, field.offset) for field in cloud.fields]
-    size = 4 * len(CLOUD_FIELDS) * len(JOINTS)
-    if len(cloud.data) != size or layout != [(name, 4 * i) for i, name in enumerate(CLOUD_FIELDS)]:
+    if len(cloud.data) != _CLOUD_BYTES or [(field.name, field.offset) for field in cloud.fields] != _LAYOUT:
         raise InputError(f"this point cloud is not a skeleton: {len(JOINTS)} points of x y z confidence")
     points = np.frombuffer(cloud.data, ">f4" if cloud.is_bigendian else "<f4").reshape(len(JOINTS), -1)
-    return points[:, ROS_TO_CAMERA].astype(float)
+    return points.take(ROS_TO_CAMERA, axis=1).astype(float)
 
 
 def phone_of(imu: Any) -> Floats:

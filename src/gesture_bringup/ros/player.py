@@ -62,7 +62,7 @@ class PlayerNode(StackNode):
         self._cursor = next(read_feed(self._path)).at if self._path and keeps_its_time else time.time()
         self._playback = PlaybackClock(self._cursor, self._rate, time.monotonic())
         if self._owns_clock:
-            self._clock_topic = self.create_publisher(Clock, "/clock", 1)
+            self._clock_topic, self._clock_at = self.create_publisher(Clock, "/clock", 1), 0.0
             self.every(0.05, self._publish_clock)
         if not self._path:
             self.listen(String, "perform", lambda message: self._demo.ask(message.data))
@@ -106,7 +106,7 @@ class PlayerNode(StackNode):
             self._let_robot_finish()
             if not self._loop:
                 return
-            self._cursor = self._playback.time(time.monotonic())
+            self._cursor = self._playback.limit = self._playback.time(time.monotonic())
 
     def _play_demo(self) -> None:
         self._sources["phone"].announce("ended")
@@ -162,7 +162,8 @@ class PlayerNode(StackNode):
         return min(recorded_s / min(self._rate, 1.0), MAX_SILENCE_S)
 
     def _publish_clock(self) -> None:
-        self._clock_topic.publish(Clock(clock=stamp_at(self._playback.time(time.monotonic()))))
+        self._clock_at = max(self._clock_at, self._playback.time(time.monotonic()))
+        self._clock_topic.publish(Clock(clock=stamp_at(self._clock_at)))
 
     def _wait_until(self, condition: Callable[[], bool], seconds: float) -> bool:
         deadline = time.monotonic() + seconds

@@ -116,5 +116,6 @@ def record_node(namespace: str) -> Iterator[RecordNode]:
         node.teach(False)
         node.finished = True
         spinner.join()
+        executor.shutdown(timeout_sec=0)
         node.destroy_node()
         rclpy.shutdown()

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from typing import Final, Literal
 
-import numpy as np
-
 from gesture_perception.feed import Notice, Sample
 from gesture_perception.recording import Sensor
 
@@ -48,7 +46,7 @@ class Channel:
         if self.is_old(sample.t, arrived_s) and not self._has_resumed(arrived_s - sample.t, steady_s):
             return False
         self._late_since, self.ended, self._heard_s = None, False, steady_s
-        if not np.isnan(sample.values).all():
+        if not all(map(math.isnan, sample.values.flat)):
             self._seen_s = steady_s
         return True
 

@@ -186,6 +186,7 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
                     raise node.failure
         finally:
             node.close()
+            executor.shutdown(timeout_sec=0)  # left to the collector, it complains of the ended context
             node.destroy_node()
     except InputError as error:
         sys.exit(f"Error: {error}")

@@ -69,7 +69,7 @@ def test_the_console_checks_mirroring_and_teaches_a_camera(ros, browser, tmp_pat
         console.button("Record a take").click()
         expect(console.page.locator("#cue")).to_have_text("Go")
         camera.play(performer.take("push", "skeleton"))
-        console.sees("Saved a take of grüßen. Give 2 more takes.")
+        console.sees("Saved a take of grüßen. It may be mixed up with the known gesture push.")
         assert read_lessons(takes).takes["grüßen"][0].sensors == ("skeleton",)
         wait_until(lambda: "grüßen" in dict(rows_of(vocabulary[-1])))
         console.field("Action").select_option(label="Turn left")
