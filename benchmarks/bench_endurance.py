@@ -1,7 +1,7 @@
 """Eight hours of stream, sped up.
 
-The live cores (listener, task tracker and pilot) with `builtin`, fed one 30 Hz skeleton sample at a time, with a
-gesture every few seconds. Memory is the resident size at the end of the hour.
+The live cores (listener, task tracker and pilot) with `builtin`, fed one 30 Hz skeleton sample at a time,
+with a gesture every few seconds. Memory is the resident size at the end of the hour.
 """
 
 import time

@@ -129,7 +129,7 @@ class RecognizerNode(StackNode):
 
     def _announce_model(self) -> None:
         self._out.vocabulary(self._model)
-        # Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse that gesture.
+        # Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse it.
         Thread(target=self._model.judge.prepare, daemon=True).start()
 
     def _pace_s(self) -> float:
