@@ -8,7 +8,7 @@ from gesture_hmm.model import load_model
 from gesture_hmm.model_file import read_state
 from gesture_hmm.spotting import spot
 from gesture_perception.performer import GESTURES, Performer
-from gesture_perception.recording import Recording
+from gesture_perception.recording import Lessons, Recording
 from support.shared import as_recording, dataset, needs_shared
 
 NAMES = {"right": "builtin", "left": "builtin-left"}
@@ -68,6 +68,14 @@ def test_a_phone_without_gyroscope_waits_for_no_training(monkeypatch):
     model = load_model("builtin")
     monkeypatch.delattr("gesture_hmm.default.judge.Judge.fit")
     assert model.classify(take)[:2] == ("square", True)
+
+
+def test_a_users_gesture_mostly_wins_over_the_shipped_one_that_it_copies():
+    person = Performer(0)
+    model = shipped("builtin").refined(Lessons({"mine": [person.button_take("triangle") for _ in range(3)]}))
+    assert [model.classify(person.button_take("triangle")).best for _ in range(10)].count("mine") >= 8
+    others = [name for name in GESTURES["phone"] if name != "triangle"]
+    assert [model.classify(person.button_take(name)).best for name in others] == others
 
 
 def test_the_other_hand_commands_nothing():

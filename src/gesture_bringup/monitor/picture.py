@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from gesture_bringup.monitor.trip import Trip
+from gesture_bringup.monitor.trip import Trip, in_words
 from gesture_perception.files.atomic import atomic_write
 
 _PATH, _ROBOT = "#2563eb", "#c2410c"
@@ -23,7 +23,7 @@ def save_picture(path: Path, trip: Trip) -> None:
         x, y, heading = trip.pose
         axes.plot(*zip(*trip.path, (x, y), strict=True), color=_PATH, linewidth=2.5)
         axes.quiver(x, y, math.cos(heading), math.sin(heading), color=_ROBOT, scale=12, zorder=3)
-        axes.plot(x, y, "o", color=_ROBOT, markersize=11, label=f"end: {trip.pose}")
+        axes.plot(x, y, "o", color=_ROBOT, markersize=11, label=f"end: {in_words(trip.pose)}")
         axes.legend(loc="lower right")
     labels: dict[tuple[float, float], list[str]] = {}
     for number, (gesture, pose) in enumerate(trip.gestures, start=1):

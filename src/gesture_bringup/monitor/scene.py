@@ -9,9 +9,10 @@ from typing import Final, Literal
 
 import numpy as np
 
-from gesture_bringup.monitor.trip import Pose, Trip
+from gesture_bringup.monitor.trip import Trip
 from gesture_perception.joints import BONES, JOINT_INDEX
 from gesture_perception.recording import Floats
+from robot_bridge.motion import Pose
 
 Point = tuple[float, float, float]
 Colour = tuple[float, float, float]
@@ -94,7 +95,7 @@ class Scene:
         return [Shape("phone", "cube", _BLUE, (0.15, 0.3, 0.02), _PHONE_AT, turn)]
 
     def _robot(self) -> list[Shape]:
-        x, y, heading = self._trip.pose or Pose(0.0, 0.0, 0.0)
+        x, y, heading = self._trip.pose or Pose()
         colour = _GREEN if self.armed else _GREY
         turn = (0.0, 0.0, math.sin(heading / 2), math.cos(heading / 2))
         shapes = [

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from typing import Final, NamedTuple
+from typing import Final
+
+from robot_bridge.motion import Pose
 
 _STEP_M: Final = 0.01
 _POINTS_KEPT: Final = 5000
 _GESTURES_KEPT: Final = 50
 
 
-class Pose(NamedTuple):
-    x: float
-    y: float
-    heading: float  # radians, anticlockwise
-
-    def __str__(self) -> str:
-        x, y = round(self.x, 2) + 0.0, round(self.y, 2) + 0.0  # no -0.00
-        degrees = 180 - (180 - round(math.degrees(self.heading))) % 360  # 180, never -180
-        return f"x {x:.2f} m, y {y:.2f} m, heading {degrees}°"
+def in_words(pose: Pose) -> str:
+    x, y = round(pose.x, 2) + 0.0, round(pose.y, 2) + 0.0  # no -0.00
+    degrees = 180 - (180 - round(math.degrees(pose.heading))) % 360  # 180, never -180
+    return f"x {x:.2f} m, y {y:.2f} m, heading {degrees}°"
 
 
 class Trip:

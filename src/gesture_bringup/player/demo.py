@@ -7,17 +7,7 @@ from typing import Final
 from gesture_perception.performer import GESTURES, Performer
 from gesture_perception.recording import Recording
 
-SCRIPT: Final = (
-    "wave",
-    "push",
-    "swipe_left",
-    "push",
-    "swipe_left",
-    "push",
-    "swipe_right",
-    "push",
-    "arm_cross",
-)
+SCRIPT: Final = ("wave", "push", "swipe_left", "push", "circle_clockwise", "swipe_left", "push", "arm_cross")
 _BEAT_S: Final = 0.5
 _BEATS_FOR_A_VISITOR: Final = 6
 _PERSON: Final = 7

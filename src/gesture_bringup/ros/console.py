@@ -18,6 +18,7 @@ from gesture_bringup.web.senses import Senses, plain
 from gesture_bringup.web.server import serve
 from gesture_perception.feed import Sample
 from gesture_perception.ros.node import run_node
+from robot_bridge.ros.topics import pose_of
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -68,8 +69,7 @@ class ConsoleNode(PageNode):
         self.show("trace", self._senses.trace(self.now_s()))
 
     def _on_odometry(self, odometry: Any) -> None:
-        at, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
-        pose = [at.x, at.y, 2 * math.atan2(turn.z, turn.w)]
+        pose = list(pose_of(odometry))
         if all(map(math.isfinite, pose)):
             self.show("pose", plain(pose, 3))
 

@@ -11,12 +11,13 @@ from rclpy.qos import qos_profile_sensor_data
 
 from gesture_bringup.cli.output import emit
 from gesture_bringup.monitor.scene import Scene
-from gesture_bringup.monitor.trip import Pose, Trip
+from gesture_bringup.monitor.trip import Trip, in_words
 from gesture_bringup.ros.markers import Markers
 from gesture_hmm.live.records import parsed_record
 from gesture_perception.messages import SOURCES_TOPIC, notices_of, rows_of
 from gesture_perception.ros.node import StackNode, run_node
 from gesture_perception.ros.sensors import NOTICES
+from robot_bridge.ros.topics import pose_of
 
 _CONNECTING_S: Final = 5.0  # for so long, a robot that is not connected is no news
 
@@ -73,7 +74,7 @@ class MonitorNode(StackNode):
         state = dict(rows_of(message))["pilot"]
         armed, moving = state["armed"] == "true", state["moving"] == "true"
         if self._moving and not moving and self._trip.pose:
-            self._say(f"  robot  at {self._trip.pose}")
+            self._say(f"  robot  at {in_words(self._trip.pose)}")
         if armed and not self._scene.armed:
             self._say("  robot  armed")
         if state["ready"] == "true":
@@ -84,10 +85,8 @@ class MonitorNode(StackNode):
         self._scene.armed, self._moving = armed, moving
 
     def _on_odom(self, message: Odometry) -> None:
-        place, turn = message.pose.pose.position, message.pose.pose.orientation
-        heading = math.remainder(2 * math.atan2(turn.z, turn.w), math.tau)
-        if math.isfinite(place.x + place.y + heading):
-            self._trip.move(Pose(place.x, place.y, heading))
+        if math.isfinite(sum(pose := pose_of(message))):
+            self._trip.move(pose)
 
     def _on_notices(self, message: DiagnosticArray) -> None:
         for notice in notices_of(message):

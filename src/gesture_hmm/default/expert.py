@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,10 @@ from gesture_hmm.default.signals import Indices
 from gesture_hmm.default.traces import FRAMES, VECTORS
 from gesture_hmm.default.views import LAYOUTS, Layout
 from gesture_perception.recording import Floats, Sensor
+
+# A user's few takes would be outvoted by the crowd of takes of a shipped gesture that they resemble.
+_CROWD: Final = 40
+_HEAD_START: Final = 0.3
 
 
 class Expert:
@@ -25,6 +30,8 @@ class Expert:
         taught = labels != IDLE
         self.gestures = np.unique(labels[taught])
         self._own_labels = np.where(taught, np.searchsorted(self.gestures, labels), IDLE)
+        counts = np.bincount(self._own_labels[taught])
+        self._head_starts = _HEAD_START * ((counts.max() >= _CROWD) & (5 * counts <= counts.max()))
         # What only some takes measured would tell their gestures apart for the wrong reason.
         self._layouts = [layout for layout in LAYOUTS[sensor] if _fits(layout, traces[taught]).all()]
         self._judges = {
@@ -36,7 +43,9 @@ class Expert:
 
     def opinion(self, trace: Floats) -> Opinion:
         """Values for `gestures`. The first clip that measures less than the takes trains its own judge."""
-        return self._judge(next(layout for layout in self._layouts if _fits(layout, trace))).opinion(trace)
+        judge = self._judge(next(layout for layout in self._layouts if _fits(layout, trace)))
+        scores, misfits = judge.opinion(trace)
+        return Opinion(scores + self._head_starts, misfits)
 
     def prepare(self) -> None:
         for layout in self._layouts:
