@@ -1,5 +1,6 @@
 """The pilot and the bridge as other nodes meet them."""
 
+import itertools
 import math
 import re
 import signal
@@ -15,6 +16,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, Joy, Range
 from std_msgs.msg import Bool, String
 
+from gesture_bringup.graph.supervisor import is_alive
 from gesture_perception.ros.keyed import keyed, rows_of
 from gesture_perception.ros.node import LATCHED
 from gesture_perception.ros.sensors import buttons_message, stamp_at
@@ -188,7 +190,9 @@ def test_however_a_run_ends_it_leaves_no_wheel_turning_and_no_process(ros, tmp_p
         call = ["run", "--robot", "create2", "--port", sim.port, "--armed", "--nodes", "pilot,bridge"]
         run = ros.spawn([*GESTURE, *call, "--namespace", ros.namespace], stdout=subprocess.DEVNULL)
         keys = ros.publisher(Twist, "cmd_vel_in")
-        ros.node.create_timer(0.05, lambda: keys.publish(topics.twist(Speed(0.2, 0))))
+        # A key that is down through a hiccup of the start moves nothing until it is let go.
+        presses = itertools.cycle([Speed(0.2, 0)] * 40 + [STILL])
+        ros.node.create_timer(0.05, lambda: keys.publish(topics.twist(next(presses))))
         sim.wait_until_driven()
         family = psutil.Process(run.pid).children(recursive=True)
         assert any("robot_bridge.keeper" in process.cmdline() for process in family)
@@ -198,10 +202,3 @@ def test_however_a_run_ends_it_leaves_no_wheel_turning_and_no_process(ros, tmp_p
         wait_until(
             lambda: sim.robot.mode == Mode.PASSIVE and not sim.robot.streaming, "the robot to be let go"
         )
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
