@@ -75,7 +75,7 @@ class DefaultClassifier:
         labels = np.array([label for _, label in examples])
         if old := self._experts.get(sensor):
             traces, labels = np.concatenate([old.traces, traces]), np.concatenate([old.labels, labels])
-        return Expert(sensor, traces, labels)
+        return Expert(sensor, traces, labels, old.founders if old else np.unique(labels))
 
     def prepare(self) -> None:
         for expert in self._experts.values():

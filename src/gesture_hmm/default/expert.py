@@ -16,22 +16,26 @@ from gesture_hmm.default.views import LAYOUTS, Layout
 from gesture_perception.recording import Floats, Sensor
 
 # A user's few takes would be outvoted by the crowd of takes of a shipped gesture that they resemble.
-_CROWD: Final = 40
 _HEAD_START: Final = 0.3
 
 
 class Expert:
-    """`labels` are places in the classifier's gestures, or IDLE."""
+    """`labels` are places in the classifier's gestures, or IDLE. `founders` are those first trained on."""
 
     def __init__(
-        self, sensor: Sensor, traces: Floats, labels: Indices, learnt: Sequence[State | None] = ()
+        self,
+        sensor: Sensor,
+        traces: Floats,
+        labels: Indices,
+        founders: Indices,
+        learnt: Sequence[State | None] = (),
     ) -> None:
-        self.traces, self.labels = traces, labels
+        self.traces, self.labels, self.founders = traces, labels, founders
         taught = labels != IDLE
         self.gestures = np.unique(labels[taught])
         self._own_labels = np.where(taught, np.searchsorted(self.gestures, labels), IDLE)
         counts = np.bincount(self._own_labels[taught])
-        self._head_starts = _HEAD_START * ((counts.max() >= _CROWD) & (5 * counts <= counts.max()))
+        self._head_starts = _HEAD_START * (~np.isin(self.gestures, founders) & (5 * counts <= counts.max()))
         # What only some takes measured would tell their gestures apart for the wrong reason.
         self._layouts = [layout for layout in LAYOUTS[sensor] if _fits(layout, traces[taught]).all()]
         self._judges = {
@@ -53,12 +57,12 @@ class Expert:
 
     def to_state(self) -> State:
         learnt = [self._judges[layout].learnt if layout in self._judges else None for layout in self._layouts]
-        return {"traces": self.traces, "labels": self.labels, "learnt": learnt}
+        return {"traces": self.traces, "labels": self.labels, "founders": self.founders, "learnt": learnt}
 
     @classmethod
     def from_state(cls, sensor: Sensor, state: State) -> Expert:
         traces = state["traces"].reshape(len(state["labels"]), FRAMES, VECTORS[sensor], 3)
-        expert = cls(sensor, traces, state["labels"], state["learnt"])
+        expert = cls(sensor, traces, state["labels"], state["founders"], state["learnt"])
         # A damaged file must fail while it is read, not at the first gesture.
         for judge in expert._judges.values():
             scores, misfits = judge.opinion(traces[expert.labels != IDLE][0].astype(np.float64))
