@@ -60,7 +60,8 @@ nodes:
   phone:
     module: gesture_bringup.ros.phone
     when: $phone
-    parameters: {takes: $takes, host: $host, app: $app, certificate: $certificate, key: $key, json: $json}
+    parameters:
+      {takes: $takes, host: $host, app: $app, certificate: $certificate, key: $key, json: $json, wait_for: $listeners}
   console:
     module: gesture_bringup.ros.console
     parameters: {takes: $takes, host: $console_host, performer: $demo, json: $json}

@@ -26,6 +26,7 @@ PORT: Final = 8743
 PUSH_PORT: Final = 8744
 PAGE_SILENCE_S: Final = 0.5  # Wi-Fi stalls for a few tenths of a second now and then
 _TICK_S: Final = 0.1
+_RECOGNIZER_START_S: Final = 30.0
 _CLOCK_STEP_S: Final = 0.05
 
 
@@ -50,7 +51,10 @@ class PhoneNode(PageNode):
 
         self.web.run(serve(door, lambda: self._site(door.token)))
         self.web.run(self._tick())
-        self.tell_user("phone_url", door.url(), invitation)
+        about = "Nodes of this run. With the recognizer among them, the address is shown once it listens."
+        awaits_recognizer = "recognizer" in self.setting("wait_for", "", about).split()
+        self._invite_by = time.monotonic() + _RECOGNIZER_START_S * awaits_recognizer
+        self._inviting = self.every(_TICK_S, lambda: self._invite(door))
         if app:
             self._link(app, door)
 
@@ -77,6 +81,13 @@ class PhoneNode(PageNode):
         super().close()
         if self._remote.driver is not None:
             self._source.announce("gone")
+
+    def _invite(self, door: Door) -> None:
+        """The recognizer first learns the user's takes, and a gesture made before that would be lost."""
+        listeners = self.get_subscriptions_info_by_topic(self.resolve_topic_name(BUTTONS_TOPIC))
+        if time.monotonic() > self._invite_by or any(info.node_name == "recognizer" for info in listeners):
+            self._inviting.cancel()
+            self.tell_user("phone_url", door.url(), invitation)
 
     def _site(self, token: str) -> web.Application:
         from gesture_bringup.web.phone_site import PhoneSite

@@ -66,6 +66,7 @@ def test_gestures_taught_on_the_phone_drive_the_nxt_after_a_restart(ros, browser
 
         stack = run_with_phone(ros, robot, folder)
         phone.start(stack.first("phone_url"))
+        expect(phone.page.locator("body")).to_contain_text("zed")  # so the recognizer is heard
         phone.arm()
         for name, pose in zip(ACTIONS, [(0, 0, 90), (0, -0.25, 90), (0, -0.25, 0)], strict=True):
             phone.gesture(takes[name][3])
