@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -76,13 +77,16 @@ class Model:
         """Each gesture, with the sensors that it was taught on."""
         return {n: tuple(s for s in self.sensors if n in self.repertoires[s].gestures) for n in self.gestures}
 
+    def check_knows_any(self, sensors: Collection[Sensor], file: str) -> None:
+        if not set(sensors) & set(self.sensors):
+            raise InputError(
+                f"{file}: has no {' or '.join(self.sensors)} data, which the model was taught with."
+            )
+
     def check_sensors(self, recording: Recording) -> None:
         """Raises InputError unless the recording is of a kind that was taught."""
-        shared = set(recording.sensors) & set(self.sensors)
-        if not shared:
-            taught = " or ".join(self.sensors)
-            raise InputError(f"{recording.name}: has no {taught} data, which the model was taught with.")
-        if "phone" in shared:
+        self.check_knows_any(recording.sensors, recording.name)
+        if "phone" in recording.sensors and "phone" in self.sensors:
             self._check_gravity(recording)
 
     def classify(self, clip: Recording) -> Verdict:

@@ -58,8 +58,7 @@ def command(
     if takes and not takes.is_dir():
         raise InputError(f"{takes}: there is no such folder.")
     model, tasks = load_models(model_name, tasks_name, str(takes or ""))
-    if not set(sensors_in(path)) & set(model.sensors):
-        raise InputError(f"{bag}: has no {' or '.join(model.sensors)} data, which the model was taught with.")
+    model.check_knows_any(sensors_in(path), bag)
     expected = recorded(path) if check else read_expected(expect) if expect and not update else None
     bound = load_actions(actions, model.gestures, takes and takes / "actions.yaml")
 

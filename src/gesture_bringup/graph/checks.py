@@ -35,10 +35,9 @@ def check_inputs(s: Settings, nodes: Collection[str]) -> None:
         actions, taught = (Path(name) if name else None for name in (s["actions"], s["taught_actions"]))
         load_actions(actions, model.gestures if model else None, taught, robot=s["robot"])
     if "player" in nodes and s["bag"]:
-        sensors = set(sensors_in(Path(s["bag"])))
-        if model and not sensors & set(model.sensors):
-            taught_with = " or ".join(model.sensors)
-            raise InputError(f"{s['bag']}: has no {taught_with} data, which the model was taught with.")
+        sensors = sensors_in(Path(s["bag"]))
+        if model:
+            model.check_knows_any(sensors, s["bag"])
         if ("phone" in sensors and s["phone"]) or ("skeleton" in sensors and s["camera"]):
             raise InputError(f"{s['bag']}: would play on the topic of the live sensor. Use one or the other.")
     if "recorder" in nodes and Path(s["record"]).exists():
