@@ -93,6 +93,12 @@ class Model:
         self.check_sensors(clip)
         return self.judge.classify(clip)
 
+    def prepare(self) -> None:
+        """Do now what the first samples and the first gesture would wait for."""
+        for repertoire in self.repertoires.values():
+            repertoire.bank(repertoire.view)
+        self.judge.prepare()
+
     def save(self, path: str | Path) -> None:
         state = {
             "method": self.method,

@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from gesture_hmm.default import DefaultClassifier
 from gesture_hmm.model import Model, load_model
 from gesture_hmm.spotting import GestureStream, spot
 from gesture_perception.errors import InputError
@@ -146,6 +147,21 @@ def test_progress_names_the_gesture_before_its_event(sensor):
     late = [progress for _, progress in seen[len(seen) // 2 :]]
     assert set(names(late)) == {"circle_clockwise"}
     assert seen[0][1].share < 0.5 < 0.9 < late[-1].share <= 1
+
+
+@either_sensor
+def test_anticipating_leaves_no_judging_to_the_deciding_sample(sensor, monkeypatch):
+    recording, _ = Performer(0).stream(GESTURES[sensor], sensor)
+    track, stream, events, asked = recording.tracks[sensor], GestureStream(taught(sensor)), [], []
+    expected, assess = fed(GestureStream(taught(sensor)), sensor, track), DefaultClassifier.assess
+    monkeypatch.setattr(DefaultClassifier, "assess", lambda *call: asked.append(call) or assess(*call))
+    for t, values in zip(track.t, track.values, strict=True):
+        asked.clear()
+        events += (decided := stream.feed(sensor, t[None], values[None]))
+        assert not (decided and asked)
+        stream.anticipate(sensor)
+    assert names(events) == list(GESTURES[sensor])
+    np.testing.assert_allclose([event[1:5] for event in events], [event[1:5] for event in expected])
 
 
 @either_sensor

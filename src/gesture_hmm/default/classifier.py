@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 from gesture_hmm.classifier import State, Verdict
 from gesture_hmm.default.expert import Expert
 from gesture_hmm.default.judge import IDLE
+from gesture_hmm.default.signals import distinct
 from gesture_hmm.default.traces import trace_of
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Lessons, Recording, Sensor
@@ -75,7 +76,7 @@ class DefaultClassifier:
         labels = np.array([label for _, label in examples])
         if old := self._experts.get(sensor):
             traces, labels = np.concatenate([old.traces, traces]), np.concatenate([old.labels, labels])
-        return Expert(sensor, traces, labels, old.founders if old else np.unique(labels))
+        return Expert(sensor, traces, labels, old.founders if old else distinct(labels))
 
     def prepare(self) -> None:
         for expert in self._experts.values():

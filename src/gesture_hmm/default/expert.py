@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gesture_hmm.classifier import State
 from gesture_hmm.default.judge import IDLE, Judge, Opinion
-from gesture_hmm.default.signals import Indices
+from gesture_hmm.default.signals import Indices, distinct
 from gesture_hmm.default.traces import FRAMES, VECTORS
 from gesture_hmm.default.views import LAYOUTS, Layout
 from gesture_perception.recording import Floats, Sensor
@@ -32,7 +32,7 @@ class Expert:
     ) -> None:
         self.traces, self.labels, self.founders = traces, labels, founders
         taught = labels != IDLE
-        self.gestures = np.unique(labels[taught])
+        self.gestures = distinct(labels[taught])
         self._own_labels = np.where(taught, np.searchsorted(self.gestures, labels), IDLE)
         counts = np.bincount(self._own_labels[taught])
         self._head_starts = _HEAD_START * (~np.isin(self.gestures, founders) & (5 * counts <= counts.max()))
@@ -53,7 +53,7 @@ class Expert:
 
     def prepare(self) -> None:
         for layout in self._layouts:
-            self._judge(layout)
+            _ = self._judge(layout).aligner
 
     def to_state(self) -> State:
         learnt = [self._judges[layout].learnt if layout in self._judges else None for layout in self._layouts]
@@ -65,9 +65,7 @@ class Expert:
         expert = cls(sensor, traces, state["labels"], state["founders"], state["learnt"])
         # A damaged file must fail while it is read, not at the first gesture.
         for judge in expert._judges.values():
-            scores, misfits = judge.opinion(traces[expert.labels != IDLE][0].astype(np.float64))
-            if scores.shape != expert.gestures.shape or not np.isfinite(scores + misfits).all():
-                raise ValueError("the judge does not belong to these takes")
+            judge.check()
         return expert
 
     def _judge(self, layout: Layout) -> Judge:

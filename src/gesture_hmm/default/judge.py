@@ -6,13 +6,14 @@ every take the regression falls to 0, so a score is an absolute fit and not a sh
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Final, NamedTuple
 
 import numpy as np
 
 from gesture_hmm.classifier import State
 from gesture_hmm.default.alignment import Aligner
-from gesture_hmm.default.signals import Indices, covering, lengths
+from gesture_hmm.default.signals import Indices, covering, distinct, lengths, median
 from gesture_hmm.default.views import Layout, Views, usual_grip
 from gesture_perception.recording import Floats
 
@@ -25,6 +26,7 @@ _NEAREST_WEIGHT: Final = 0.1
 _USUAL_SPREAD: Final = 0.58  # the cost between two takes of a gesture, until takes tell better
 _LIMIT: Final = 0.65  # of acceptance, as a cost, at that spread
 _LEAST_SIZE: Final = 0.15  # of a gesture's usual size; half the speed gives a quarter of the acceleration
+_ABSURD: Final = 1e9
 
 
 class Opinion(NamedTuple):
@@ -40,9 +42,26 @@ class Judge:
     def __init__(self, layout: Layout, traces: Floats, labels: Indices, learnt: State) -> None:
         self.layout = layout
         self.learnt = learnt
-        exemplars = learnt["exemplars"]  # in order of label
-        self._aligner = Aligner(self._views(traces[exemplars])[0] / learnt["unit"])
-        self._firsts = np.searchsorted(labels[exemplars], np.arange(labels.max() + 1))
+        self._exemplars, self._labels = traces[learnt["exemplars"]], labels[learnt["exemplars"]]
+        self._firsts = np.searchsorted(self._labels, np.arange(labels.max() + 1))
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        """Made when first needed: most runs use one of a model's judges, and each takes some 15 ms."""
+        return Aligner(self._views(self._exemplars)[0] / self.learnt["unit"])
+
+    def check(self) -> None:
+        """Raises ValueError unless every trace of the layout will get an opinion."""
+        gestures = len(self._firsts)
+        shapes = {"weights": (len(self._labels), gestures), "limits": (gestures,), "sizes": (gestures,)}
+        for part, shape in {**shapes, "grip": (3,), "unit": ()}.items():
+            if np.shape(self.learnt[part]) != shape or not (np.abs(self.learnt[part]) < _ABSURD).all():
+                raise ValueError(f"the {part} do not belong to these takes")
+        in_order = (np.diff(self._labels) >= 0).all() and len(distinct(self._firsts)) == gestures
+        if not (in_order and self._labels[-1] == gestures - 1 and np.isfinite(self._exemplars).all()):
+            raise ValueError("the exemplars do not stand for every gesture in turn")
+        if self.learnt["unit"] < 1 or self.learnt["limits"].min() < 1 / _ABSURD:
+            raise ValueError("a scale is too small")
 
     @classmethod
     def fit(cls, layout: Layout, traces: Floats, labels: Indices) -> Judge:
@@ -54,7 +73,7 @@ class Judge:
         unit = max(float(unrest.mean()), 1.0)
         exemplars = _exemplars(features, labels)
         judge = cls(layout, traces, labels, {"exemplars": exemplars, "unit": unit, "grip": grip})
-        costs = np.array([judge._aligner.costs(take / unit) for take in features])
+        costs = np.array([judge.aligner.costs(take / unit) for take in features])
 
         likeness, targets = _likeness(costs), labels[:, None] == gestures
         normal = likeness.T @ likeness + _RIDGE * np.eye(len(exemplars))
@@ -63,14 +82,14 @@ class Judge:
         judge.learnt.update(
             weights=np.linalg.solve(normal, likeness.T @ targets),
             # A few takes tell little, so each gesture leans on the others' spread and on the usual one.
-            limits=_LIMIT * ((spreads + np.median(spreads)) / (2 * _USUAL_SPREAD)) ** 0.6,
-            sizes=np.array([np.median(sizes[labels == gesture]) for gesture in gestures]),
+            limits=_LIMIT * ((spreads + median(spreads)) / (2 * _USUAL_SPREAD)) ** 0.6,
+            sizes=np.array([median(sizes[labels == gesture]) for gesture in gestures]),
         )
         return judge
 
     def opinion(self, trace: Floats) -> Opinion:
         features, size = self._views(trace[None, :, : self.layout.vectors])
-        costs = self._aligner.costs(features[0] / self.learnt["unit"])
+        costs = self.aligner.costs(features[0] / self.learnt["unit"])
         fits = _likeness(costs) @ self.learnt["weights"]
         nearest = np.minimum.reduceat(costs, self._firsts)
         misfits = (0.7 * _cost_of(fits) + 0.3 * nearest) / self.learnt["limits"]
@@ -93,15 +112,15 @@ def _spread(costs: Floats) -> float:
     """How far a gesture's takes (rows) are from its other exemplars: between the nearest and the mean."""
     if len(costs) == 1:
         return _USUAL_SPREAD
-    others = np.ma.masked_invalid(costs)
-    typical = np.median((others.min(axis=1) + others.mean(axis=1)).compressed()) / 2
+    others = (row[np.isfinite(row)] for row in costs)
+    typical = median([row.min() + row.mean() for row in others]) / 2
     return float((len(costs) * typical + _USUAL_SPREAD) / (len(costs) + 1))
 
 
 def _exemplars(features: Floats, labels: Indices) -> Indices:
     quota = max(EXEMPLARS // (labels.max() + 1), _FEWEST_EXEMPLARS)
     chosen = []
-    for label in np.unique(labels):
+    for label in distinct(labels):
         takes = np.flatnonzero(labels == label)
         count = _IDLE_EXEMPLARS if label == IDLE else quota
         chosen.append(takes if len(takes) <= count else takes[covering(features[takes], count)])

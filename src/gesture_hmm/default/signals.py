@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gesture_perception.recording import Floats
 
@@ -30,6 +30,16 @@ def squares(vectors: Floats) -> Floats:
 
 def lengths(vectors: Floats) -> Floats:
     return np.sqrt(squares(vectors))
+
+
+def median(values: ArrayLike) -> float:
+    """`np.median` and `np.unique` import `numpy.ma` at their first call, which takes as long as 20 clips."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
+def distinct(labels: Indices) -> Indices:
+    return np.array(sorted(set(labels.tolist())), np.intp)
 
 
 @cache

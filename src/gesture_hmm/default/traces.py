@@ -11,7 +11,7 @@ from typing import Final
 
 import numpy as np
 
-from gesture_hmm.default.signals import Indices, Signal, blur, interpolate, lengths, ramp, squares
+from gesture_hmm.default.signals import Indices, Signal, blur, interpolate, lengths, median, ramp, squares
 from gesture_perception.joints import JOINT_INDEX
 from gesture_perception.recording import Floats, Sensor, Track
 
@@ -70,7 +70,7 @@ def trace_of(sensor: Sensor, track: Track) -> Floats | None:
 def _with_hanging_arms(t: Floats, joints: Floats) -> Floats:
     """A camera that sees only the upper body loses a hand whenever it hangs."""
     shoulders = _bridged(t, joints[:, SHOULDERS])
-    limb = _HANGING * np.median(lengths(shoulders[:, 0] - shoulders[:, 1]))
+    limb = _HANGING * median(lengths(shoulders[:, 0] - shoulders[:, 1]))
     joints, above = joints.copy(), shoulders
     for pair in (joints[:, ELBOWS], joints[:, HANDS]):
         seen = np.isfinite(pair.sum(axis=2))

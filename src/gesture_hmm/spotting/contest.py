@@ -26,6 +26,7 @@ _TEMPO_COST: Final = 0.4  # half or double speed raises a misfit by a fifth
 
 # A short path amid motion that no event explains is likely a step of a walk, or the tail of something else.
 _RUN_UP: Final = 18
+_RING: Final = _LONGEST + _RUN_UP + 1
 _RUN_UP_COST: Final = 7.0  # doubles the misfit of a path this long, if its run-up is as lively as itself
 _AFTERMATH: Final = 4  # motion this soon after an event still belongs to it
 # Much gentler motion right after a gesture is the hand's way back.
@@ -90,14 +91,14 @@ class Contest:
         self._worth_judging = _WORTH_JUDGING * self._limits[bank.chains.lasts]
         self._promising = packed(np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares))
         self._trellis = Trellis(bank.chains)
-        self._motion = np.zeros(_LONGEST + _RUN_UP + 1)  # running totals, in a ring
+        self._motion = np.zeros(_RING)  # running totals
         self._last_pace = 0.0
         self._proposals: list[Proposal] = []
 
     def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
         """Take one frame, and give the proposals that have won."""
         self.now += 1
-        self._motion.put(self.now, self._motion.take(self.now - 1, mode="wrap") + liveliness, mode="wrap")
+        self._motion[self.now % _RING] = self._motion[(self.now - 1) % _RING] + liveliness
         self._trellis.step(emissions)
         lasts = self._chains.lasts
         if len(arrived := lasts[self._trellis.costs(lasts) < self._worth_judging]):
@@ -119,6 +120,13 @@ class Contest:
         paths = [*self._best_at(self._alive(_UNDER_WAY)), *self._proposals]
         return max((path for path in paths if path.misfit < 1), key=lambda path: path.merit, default=None)
 
+    def next_up(self) -> Proposal | None:
+        """The earliest proposal that none beats."""
+        if not (field := self._proposals):
+            return None
+        unbeaten = (p for p in field if not any(q.merit > p.merit and q.overlaps(p) for q in field))
+        return min(unbeaten, key=lambda proposal: proposal.end)
+
     def _enter(self, arrivals: list[Proposal]) -> None:
         for new in arrivals:
             twins = [old for old in self._proposals if old.gesture == new.gesture and old.overlaps(new)]
@@ -127,18 +135,16 @@ class Contest:
 
     def _winners(self, patient: bool) -> list[Proposal]:
         winners = []
-        while field := self._proposals:
-            unbeaten = (p for p in field if not any(q.merit > p.merit and q.overlaps(p) for q in field))
-            first = min(unbeaten, key=lambda proposal: proposal.end)
+        while first := self.next_up():
             if patient and (first.end == self.now or self._has_rival(first)):
                 break
-            field.remove(first)
+            self._proposals.remove(first)
             if first.opinion:
                 winners.append(first)
                 self._last_pace = first.pace
                 self.claim(first.end)
             elif (opinion := self._judge(first)) and opinion.misfit < 1:
-                field.append(first._replace(misfit=opinion.misfit, opinion=opinion))
+                self._proposals.append(first._replace(misfit=opinion.misfit, opinion=opinion))
         return winners
 
     def _has_rival(self, proposal: Proposal) -> bool:
@@ -158,22 +164,23 @@ class Contest:
         return bool(rivals.any())
 
     def _has_rested_since(self, proposal: Proposal) -> bool:
-        then, now = self._motion.take([self.now - _PAUSE // 2, self.now], mode="wrap")
+        then, now = self._motion[(self.now - _PAUSE // 2) % _RING], self._motion[self.now % _RING]
         return self.now - proposal.end >= _PAUSE and (now - then) / (_PAUSE // 2) < _RESTING * proposal.pace
 
     def _alive(self, least_share: float) -> Integers:
-        cheap = self._trellis.cheaper_than(self._promising)
-        return np.flatnonzero(cheap & (self._chains.shares > least_share))
+        (cheap,) = self._trellis.cheaper_than(self._promising).nonzero()
+        return cheap[self._chains.shares[cheap] > least_share]
 
     def _best_at(self, states: Integers) -> list[Proposal]:
         """Each gesture's best path among those in these states."""
-        if not len(states := self._fresh(states)):
+        if not len(states) or not len(states := self._fresh(states)):
             return []
         starts, misfits, motions = self._paths(states)
-        order = np.argsort(_merit(motions, misfits))
-        order = order[misfits[order] < _WORTH_JUDGING]
+        order = np.asarray(_merit(motions, misfits)).argsort()
+        if not len(order := order[misfits[order] < _WORTH_JUDGING]):
+            return []
         best = dict(zip(self._gestures[states[order]].tolist(), order.tolist(), strict=True))
-        figures = np.column_stack([misfits, motions, self._chains.shares[states]])
+        figures = np.array([misfits, motions, self._chains.shares[states]]).T
         return [
             Proposal(gesture, int(starts[i]), self.now, *figures[i].tolist()) for gesture, i in best.items()
         ]
@@ -187,9 +194,9 @@ class Contest:
         ages = self._trellis.ages(states)
         starts = self.now - ages
         unclaimed = np.maximum(starts - _RUN_UP, int(max(self.claimed + _AFTERMATH, 0)))
-        at_starts = self._motion.take(starts, mode="wrap")
-        motions = self._motion.take(self.now, mode="wrap") - at_starts + 1e-9
-        run_ups = at_starts - self._motion.take(np.minimum(unclaimed, starts), mode="wrap")
+        at_starts = self._motion[starts % _RING]
+        motions = self._motion[self.now % _RING] + 1e-9 - at_starts
+        run_ups = at_starts - self._motion[np.minimum(unclaimed, starts) % _RING]
 
         misfits = self._trellis.costs(states) / self._limits[states]
         misfits *= 1 + _TEMPO_COST * np.log(ages / self._chains.frames[states]) ** 2

@@ -27,8 +27,7 @@ class View(NamedTuple):
 
 
 def views_of(poses: Floats) -> list[View]:
-    legs, shoulders = np.isfinite([poses[:, ARMS.stop : LIMBS.stop, 0].sum(axis=1), poses[:, -1, 0]]).tolist()
-    return list(map(View, legs, shoulders))
+    return [View(all(seen[ARMS.stop : LIMBS.stop]), seen[-1]) for seen in np.isfinite(poses[..., 0]).tolist()]
 
 
 class Features:
@@ -49,5 +48,4 @@ class Features:
 
 def liveliness(features: Floats) -> Floats:
     """How much is happening in each frame."""
-    change = features[:, features.shape[1] // 2 :]
-    return np.sqrt((change * change).sum(axis=(1, 2)))
+    return lengths(features[:, features.shape[1] // 2 :].reshape(len(features), -1))[:, 0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Final
 
@@ -19,7 +20,7 @@ class Framer:
     """Averages the line through the samples over each frame, so their rate and batching do not matter."""
 
     def __init__(self, start: float, first: Floats) -> None:
-        self._origin = start - _LEAD_S
+        self._origin = float(start) - _LEAD_S
         self._count = 0
         self._tail = Track(np.array([self._origin]), first[None])
 
@@ -35,10 +36,11 @@ class Framer:
         """
         both = joined([self._tail, samples])
         t, values = both.t, both.values.reshape(len(both), -1)
-        edges = self._origin + FRAME_S * np.arange(self._count, (t[-1] - self._origin) / FRAME_S + 1)
-        edges = edges[edges <= t[-1]]
+        newest = float(t[-1])
+        counts = range(self._count, math.ceil((newest - self._origin) / FRAME_S) + 1)
+        edges = np.array([edge for count in counts if (edge := self._origin + count * FRAME_S) <= newest])
         self._count += len(edges) - 1
-        kept = t.searchsorted(edges[-1], side="right") - 1
+        kept = int(t.searchsorted(edges[-1], side="right")) - 1
         self._tail = Track(t[kept:], both.values[kept:])
 
         # Each sample's weight in the area under the line, up to each edge.
@@ -48,10 +50,15 @@ class Framer:
         weights[:, 1:] = passed * passed / (2 * steps)
         weights[:, :-1] += passed - weights[:, 1:]
         weights = weights[1:] - weights[:-1]
-        seen = ~np.isnan(values)
-        seconds = weights @ seen
-        means = weights @ np.where(seen, values, 0) / np.where(seconds > 1e-6, seconds, np.nan)
-        return Track(edges[1:], means.reshape(-1, *samples.values.shape[1:]))
+        return Track(edges[1:], _means(weights, values).reshape(-1, *samples.values.shape[1:]))
+
+
+def _means(weights: Floats, values: Floats) -> Floats:
+    """Of the values that are not NaN."""
+    if not np.count_nonzero(unseen := np.isnan(values)):
+        return weights.dot(values) / weights.sum(axis=1, keepdims=True)
+    seconds = weights @ ~unseen
+    return weights @ np.where(unseen, 0, values) / np.where(seconds > 1e-6, seconds, np.nan)
 
 
 def joined(batches: Sequence[Track]) -> Track:

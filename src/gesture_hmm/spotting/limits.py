@@ -7,6 +7,7 @@ from typing import Final
 
 import numpy as np
 
+from gesture_hmm.default.signals import median
 from gesture_hmm.spotting.examples import Example
 from gesture_hmm.spotting.features import View
 from gesture_hmm.spotting.trellis import Chains, best_costs
@@ -48,7 +49,7 @@ def limits_of(
     itself = np.array([[clip is example for example in examples] for clip in clips])
     nearest_kin = np.where(kin & ~itself, costs, np.inf)[: len(takes)].min(axis=1)
     nearest_kin = nearest_kin[np.isfinite(nearest_kin)]
-    scatter = np.clip(np.median(nearest_kin), *_SCATTER_RANGE) if len(nearest_kin) else _UNKNOWN_SCATTER
+    scatter = np.clip(median(nearest_kin), *_SCATTER_RANGE) if len(nearest_kin) else _UNKNOWN_SCATTER
 
     backwards = costs_on([take.backwards() for take in takes[::2]])
     impostors = np.sort(np.vstack([np.where(kin, np.inf, costs), backwards]), axis=0)[:_NEAREST_IMPOSTORS]

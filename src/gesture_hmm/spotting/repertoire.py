@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from gesture_hmm.classifier import State
+from gesture_hmm.default.signals import median
 from gesture_hmm.spotting.examples import (
     FEWEST_FRAMES,
     MOST_FRAMES,
@@ -61,7 +62,7 @@ class Repertoire:
             others = list({example.gesture: example for example in reversed(self._examples)}.values())
             view = _shared_view([*examples, *trials])
             # Proposals compete by cost over limit, so narrower limits would handicap the new takes.
-            least = np.median(limits) if len(limits) else 0
+            least = median(limits) if len(limits) else 0
             limits = np.append(limits, np.maximum(limits_of(sensor, view, added, trials, others), least))
 
         idle = [

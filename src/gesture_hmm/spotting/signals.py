@@ -18,14 +18,16 @@ class RunningMean:
     """A mean in which each new row has the share `rate`, or more while there have been few."""
 
     def __init__(self, rate: float) -> None:
-        self._keep = 1 - rate
+        self._rate, self._keep = rate, 1 - rate
         self._sum: Floats | float = 0.0
-        self._weight = 0.0
+        self._count = 0
 
     def push(self, rows: Floats) -> Floats:
-        means = np.empty_like(rows)
-        for index, row in enumerate(rows):
-            self._sum = self._keep * self._sum + row
-            self._weight = self._keep * self._weight + 1
-            means[index] = self._sum / self._weight
-        return means
+        sums, reach = rows.copy(), 1
+        sums[0] += self._keep * self._sum
+        while reach < len(rows):  # each round doubles how many rows a sum covers
+            sums[reach:] += self._keep**reach * sums[:-reach]
+            reach *= 2
+        counts = range(self._count + 1, self._count + len(rows) + 1)
+        self._sum, self._count = sums[-1], counts[-1]
+        return sums * np.array([self._rate / (1 - self._keep**count) for count in counts])[:, None, None]

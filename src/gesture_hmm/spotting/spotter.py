@@ -16,6 +16,7 @@ from gesture_hmm.spotting.repertoire import Repertoire
 from gesture_perception.recording import Floats, Recording, Track
 
 _BEFORE, _AFTER = 5, 3  # frames around a proposal that the judge sees too, since chains are trimmed
+_ONE_STEP = 1.5  # between samples, as a multiple of the step before it, since rates are uneven
 
 
 class Lead(NamedTuple):
@@ -43,11 +44,25 @@ class Spotter:
         self._features: Features | None = None
         self._contest: Contest | None = None
         self._began = 0.0  # the time of the contest's frame 0
+        self._last_opinion: tuple[object, Opinion | None] = (None, None)  # and what it was about
 
     @property
     def due(self) -> float:
         """No sample before this time can lead to an event."""
         return self._framer.due
+
+    @property
+    def has_proposal(self) -> bool:
+        return bool(self._contest and self._contest.next_up())
+
+    def anticipate(self) -> None:
+        """Judge the proposal that the next frame may ask about, if no more of its clip seems to be coming."""
+        if self._contest and (proposal := self._contest.next_up()) and not proposal.opinion:
+            start, end = self._span(proposal, self._contest.now + 1)
+            if (track := self._history.between(start, end)) and end - track.t[-1] < _ONE_STEP * (
+                track.t[-1] - track.t[-2]
+            ):
+                self._judged(proposal, track)
 
     def push(self, points: Track) -> list[Event]:
         if not len(frames := self._framer.push(points)):
@@ -56,7 +71,7 @@ class Spotter:
         fired = points.t[points.t.searchsorted(frames.t)]
 
         events, first = [], 0
-        for (is_broken, view), alike in groupby(zip(broken.tolist(), views_of(poses), strict=True)):
+        for (is_broken, view), alike in groupby(zip(broken, views_of(poses), strict=True)):
             rows = slice(first, first + len(list(alike)))
             first = rows.stop
             view = view.shared_with(self._repertoire.view)
@@ -97,13 +112,21 @@ class Spotter:
 
     def _opinion(self, proposal: Proposal) -> Opinion | None:
         assert self._contest
+        track = self._history.between(*self._span(proposal, self._contest.now))
+        return self._judged(proposal, track) if track else None
+
+    def _span(self, proposal: Proposal, now: int) -> tuple[float, float]:
+        assert self._contest
         unclaimed = min(self._contest.claimed + 2, proposal.start)
         start = max(proposal.start - _BEFORE, unclaimed, 0)
-        end = min(proposal.end + _AFTER, self._contest.now)
-        if not (track := self._history.between(self._time(start), self._time(end))):
-            return None
-        proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
-        return self._judge.opinion(Recording({self._repertoire.sensor: track}), proposed, self._leniency)
+        return self._time(start), self._time(min(proposal.end + _AFTER, now))
+
+    def _judged(self, proposal: Proposal, track: Track) -> Opinion | None:
+        if (question := (proposal, track.t[0], track.t[-1])) != self._last_opinion[0]:
+            proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
+            clip = Recording({self._repertoire.sensor: track})
+            self._last_opinion = question, self._judge.opinion(clip, proposed, self._leniency)
+        return self._last_opinion[1]
 
     def _event(self, winner: Proposal, fired: float) -> Event:
         assert winner.opinion

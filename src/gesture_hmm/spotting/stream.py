@@ -81,6 +81,12 @@ class GestureStream:
         can_wait = len(t) == 1 and run and run.spotter and run.newest < t[0] < run.spotter.due
         return [] if can_wait and len(held_back) < BATCH else self._catch_up(sensor)
 
+    def anticipate(self, sensor: Sensor) -> None:
+        """Use the wait for the next sample to judge what it may decide. The same events come sooner."""
+        if (run := self._runs.get(sensor)) and (spotter := run.spotter) and spotter.has_proposal:
+            self._catch_up(sensor)  # what was held back gives no event
+            spotter.anticipate()
+
     def cut_by_button(self, on: bool) -> None:
         """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
         self._by_button, self._pressed_at = on, None
@@ -135,8 +141,8 @@ class GestureStream:
         if not len(t):
             return []
         run = self._runs.get(sensor)
-        steps = t - np.concatenate([[run.newest if run else -math.inf], t[:-1]])
-        odd = [] if 0 < steps.min() <= steps.max() <= LONGEST_GAP_S else _irregular(steps)
+        steps = [b - a for a, b in pairwise([run.newest if run else -math.inf, *t.tolist()])]
+        odd = [index for index, step in enumerate(steps) if not 0 < step <= LONGEST_GAP_S]
         events: list[Event] = []
         for first, stop in pairwise(dict.fromkeys([0, *odd, len(t)])):
             if steps[first] == 0:  # the same sample twice
@@ -191,10 +197,6 @@ def _knows_better(lead: Lead, event: Event) -> bool:
     """A phone in a hand that signals to the camera takes the arm's rise for a swipe, but is not sure."""
     contradicts = lead.gesture != event.gesture and lead.share > _NEARLY_DONE
     return confidence_of(lead.misfit) > event.confidence and (contradicts or event.confidence < _SURE)
-
-
-def _irregular(steps: Floats) -> list[int]:
-    return np.flatnonzero(~((steps > 0) & (steps <= LONGEST_GAP_S))).tolist()
 
 
 def spot(model: Model, recording: Recording, sensitivity: float = 0.5) -> list[Event]:

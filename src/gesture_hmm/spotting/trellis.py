@@ -31,7 +31,7 @@ _LEAST_VARIANCE: Final = 0.002  # so that a take with hardly any motion does not
 
 _AGE_BITS: Final = 22
 _UNITS: Final = 2**20  # in a cost of 1
-_DEAREST_FRAME: Final = 2**25
+_FRAME_COSTS: Final = np.float32(0), np.float32(2**25)  # the least and the most
 _CLOSED: Final = 2**58
 
 
@@ -59,7 +59,8 @@ class Chains:
         terms = [squares(features)[..., 0], values, np.ones((len(values), 1))]
         costs = np.concatenate(terms, axis=1, dtype=np.float32) @ self._quadratic
         # Even, so that half a cost leaves the age alone.
-        emissions = costs.clip(0, _DEAREST_FRAME, out=costs).astype(np.int64) << _AGE_BITS + 1
+        emissions = costs.clip(*_FRAME_COSTS, out=costs).astype(np.int64)
+        emissions <<= _AGE_BITS + 1
         emissions[:, self.gates] = _CLOSED
         return emissions
 
@@ -96,11 +97,9 @@ class Trellis:
         best = emissions >> 1
         best += self._paths
         best += self._tolls
-        moved = self._paths
+        moved, skipping = self._paths, emissions + self._tolls
         for step in range(1, _LONGEST_STEP + 1):
-            moved = moved[:-1] + emissions[step:]
-            if step > 1:
-                moved += self._tolls[step:]
+            moved = moved[:-1] + (skipping if step > 1 else emissions)[step:]
             np.minimum(best[step:], moved, out=best[step:])
         best += 1
         best[self._gates] = 0
