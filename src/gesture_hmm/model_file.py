@@ -3,7 +3,6 @@
 import json
 import math
 import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -12,23 +11,17 @@ import numpy as np
 
 from gesture_hmm.classifier import State
 from gesture_perception.errors import InputError
+from gesture_perception.files.archives import ZIP_DAMAGE, open_zip, read_member
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.files.text import MEGABYTE, check_size, is_plain
 
 FORMAT: Final = 1
-MAX_BYTES: Final = {"model.json": 16 * 2**20, "arrays.bin": 512 * 2**20}
+MAX_BYTES: Final = 128 * MEGABYTE  # the largest gesture folder gives about 90
+MAX_JSON_BYTES: Final = 16 * MEGABYTE
+MAX_NAMES: Final = 1000  # twice what a folder may hold, since a model may be refined
+_LONGEST_NAME: Final = 255  # as of a folder
 _NOT_MODELS: Final = (".csv", ".tsv", ".yaml", ".mcap", ".db3", ".mp4", ".avi", ".mov")
-_DAMAGE: Final = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    MemoryError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+_DAMAGE: Final = (*ZIP_DAMAGE, ArithmeticError, AttributeError, LookupError, MemoryError, TypeError)
 
 Built = TypeVar("Built")
 _Place = list[str | int]  # the keys that lead to an array
@@ -46,30 +39,59 @@ def write_state(path: Path, kind: str, state: State) -> None:
         "model.json": json.dumps(head, separators=(",", ":")).encode(),
         "arrays.bin": b"".join(array.tobytes() for _, array in arrays),
     }
-    for name, content in members.items():
-        _check_size(path, name, len(content))
+    check_size(f"{path} (model.json)", len(members["model.json"]), MAX_JSON_BYTES)
+    check_size(str(path), sum(map(len, members.values())), MAX_BYTES)
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in members.items():  # undated, so that equal models are equal files
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def read_state(path: Path, kind: str, build: Callable[[State], Built]) -> Built:
+    """`build` raises ValueError, or whatever its parts raise, for a state that no training gives."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            head = json.loads(_member(path, archive, "model.json"))
+        with open_zip(path, MAX_BYTES) as archive:
+            check_size(f"{path} (model.json)", archive.getinfo("model.json").file_size, MAX_JSON_BYTES)
+            head = json.loads(read_member(archive, "model.json"))
             if head["format"] > FORMAT:
                 raise InputError(
                     f"{path}: was written by a newer version (format {head['format']}; this one reads "
                     f"{FORMAT}). Upgrade gesture_bringup."
                 )
             if head["kind"] != kind:
-                raise InputError(f"{path}: is a {head['kind']} model, but a {kind} model is needed here.")
-            _restore_arrays(head["state"], head["arrays"], _member(path, archive, "arrays.bin"))
+                (other,) = checked_names([head["kind"][:40]])
+                raise InputError(f"{path}: is a {other} model, but a {kind} model is needed here.")
+            _restore_arrays(head["state"], head["arrays"], read_member(archive, "arrays.bin"))
         return build(head["state"])
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
     except _DAMAGE as error:
         raise InputError(f"{path}: is not a {kind} model, or is cut short or damaged.") from error
+
+
+def checked(
+    array: Any,
+    shape: tuple[int | range, ...],
+    low: float = -1e9,
+    high: float = 1e9,
+    *,
+    kinds: str = "f",
+) -> Any:
+    """The array, if it has this shape, one of these kinds of dtype, and no value outside the bounds.
+
+    Arrays that merely broadcast together could ask for any amount of memory, so shapes must be exact.
+    """
+    sizes = zip(array.shape, shape, strict=True)
+    if not all(size in want if isinstance(want, range) else size == want for size, want in sizes):
+        raise ValueError(f"an array has the shape {array.shape}, not {shape}")
+    if array.dtype.kind not in kinds or not low <= float(array.min()) <= float(array.max()) <= high:
+        raise ValueError(f"an array holds other than {kinds!r} from {low} to {high}")
+    return array
+
+
+def checked_names(names: Any) -> list[str]:
+    """The names, if they differ and can be printed and published."""
+    is_list = isinstance(names, list | tuple) and 0 < len(set(names)) == len(names) <= MAX_NAMES
+    if not (is_list and all(0 < len(name) <= _LONGEST_NAME and is_plain(name) for name in names)):
+        raise ValueError("these are not the names of gestures")
+    return list(names)
 
 
 def _without_arrays(value: Any, place: _Place, arrays: list[tuple[_Place, Any]]) -> Any:
@@ -87,7 +109,7 @@ def _without_arrays(value: Any, place: _Place, arrays: list[tuple[_Place, Any]])
 def _restore_arrays(state: State, index: list[Any], content: bytes) -> None:
     offset = 0
     for (*parents, key), code, shape in index:
-        _check_numeric(dtype := np.dtype(code))
+        _check_numeric(dtype := np.dtype(code[:3]))  # such as <f8; longer codes describe records
         if not all(type(length) is int and length >= 0 for length in shape):
             raise ValueError(f"no array has the shape {shape}")
         array = np.frombuffer(content, dtype, math.prod(shape), offset).reshape(shape)
@@ -95,23 +117,9 @@ def _restore_arrays(state: State, index: list[Any], content: bytes) -> None:
         holder: Any = state
         for parent in parents:
             holder = holder[parent]
-        holder[key] = array.copy()  # aligned and writable
-
-
-def _member(path: Path, archive: zipfile.ZipFile, name: str) -> bytes:
-    member = archive.getinfo(name)
-    _check_size(path, name, member.file_size)
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("zipfile bounds the output of these two methods alone")
-    with archive.open(member) as file:
-        return file.read(member.file_size)
-
-
-def _check_size(path: Path, name: str, size: int) -> None:
-    if size > MAX_BYTES[name]:
-        raise InputError(f"{path}: its {name} is larger than the limit of {MAX_BYTES[name] // 2**20} MB.")
+        holder[key] = array.astype(dtype.newbyteorder("="))  # a copy, aligned and writable
 
 
 def _check_numeric(dtype: np.dtype[Any]) -> None:
-    if dtype.kind not in "biuf":
+    if dtype.kind not in "biuf" or dtype.itemsize > 8:
         raise TypeError(f"a model holds arrays of numbers only, not {dtype}")

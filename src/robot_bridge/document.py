@@ -12,10 +12,11 @@ from typing import Final
 import yaml
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.text import read_text
+from gesture_perception.files.text import is_plain, read_text
 
 MAX_BYTES: Final = 100_000
 MAX_DEPTH: Final = 8
+MAX_EXPANDED: Final = 5 * MAX_BYTES  # characters, with each alias written out
 SWITCH: Final = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 _REMARKS: Final = ("title", "name", "description", "note", "notes", "comment")
@@ -27,7 +28,7 @@ _DECIMAL_COMMA: Final = re.compile(r"((?:^|: +)[-+]?(?:0(?=,)|\d+(?!\d|,\d{3}\b)
 
 def folded(name: str) -> str:
     """A name without the differences that typing makes."""
-    return "_".join(unicodedata.normalize("NFC", name).casefold().replace("-", " ").split())
+    return "_".join(unicodedata.normalize("NFKC", name).casefold().replace("-", " ").split())
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -58,7 +59,9 @@ class Entry:
     def text(self) -> str:
         if not isinstance(self.node, yaml.ScalarNode):
             raise self.fault("a single word or number belongs here.")
-        return " ".join(self.node.value.split())
+        if not is_plain(text := " ".join(self.node.value.split())):
+            raise self.fault(f"{text[:40]!a} holds a character that is not text.")
+        return text
 
     def word(self, known: Collection[str], kind: str) -> str:
         if folded(self.text()) not in known:
@@ -105,6 +108,11 @@ def read_document(path: Path) -> Entry:
     return parse_document(read_text(path, MAX_BYTES), str(path))
 
 
+def read_fields(path: Path, known: Collection[str], kind: str) -> dict[str, Entry]:
+    """Of a file that the stack keeps for itself, and that need not exist yet."""
+    return read_document(path).fields(known, kind) if path.exists() else {}
+
+
 def parse_document(text: str, source: str) -> Entry:
     indent = min(map(len, _INDENT.findall(text)), default=2)
     text = text.expandtabs(indent).replace("\N{NO-BREAK SPACE}", " ").replace("\N{MINUS SIGN}", "-")
@@ -112,21 +120,34 @@ def parse_document(text: str, source: str) -> Entry:
     # In braces, YAML would end a value at its decimal comma.
     text = _BRACES.sub(lambda braces: _DECIMAL_COMMA.sub(r"\1.", braces[0]).replace(";", ","), text)
     try:
-        _check_depth(text, source)
+        check_bounds(text, source)
         node = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{source}, line {line}: is not valid YAML: {error.problem}.") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{source}: is not a text file.") from error
-    if node is None:
-        raise InputError(f"{source}: is empty.")
-    return Entry(source, node)
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise InputError(f"{source}: holds a character that is not text.") from error
+    start = yaml.Mark(source, 0, 0, 0, None, 0)
+    return Entry(source, node or yaml.ScalarNode("", "", start))
 
 
-def _check_depth(text: str, source: str) -> None:
-    depth = 0
+def check_bounds(text: str, source: str) -> None:
+    """Refuse YAML that would take long to walk. Raises YAMLError if it is none."""
+    size = 0
+    sizes: dict[str | None, int] = {}  # by anchor
+    opened: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = (size := size + 1) - before
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = len(event.value) + 1
+            size += sizes[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            size += sizes.get(event.anchor, 0)
+        if len(opened) > MAX_DEPTH:
             raise InputError(f"{source}: is nested more than {MAX_DEPTH} levels deep.")
+        if size > MAX_EXPANDED:
+            raise InputError(f"{source}: its aliases expand past the limit of {MAX_EXPANDED:,} characters.")

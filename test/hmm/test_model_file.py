@@ -52,7 +52,7 @@ def test_objects_and_false_shapes_are_refused(tmp_path, array):
 
 
 def test_oversized_content_is_refused_unread(tmp_path, monkeypatch):
-    monkeypatch.setitem(model_file.MAX_BYTES, "arrays.bin", 2**20)
+    monkeypatch.setattr(model_file, "MAX_BYTES", 10**6)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read_state(crafted(tmp_path / "m", [], b"\0" * 2**21), "gesture", dict)
 

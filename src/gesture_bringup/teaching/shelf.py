@@ -5,7 +5,7 @@ import datetime
 from pathlib import Path
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.folders import IDLE, MAX_GESTURES, MAX_TAKES
+from gesture_perception.files.listing import IDLE, MAX_GESTURES, MAX_TAKES
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.recording import Recording
 

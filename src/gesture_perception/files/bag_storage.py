@@ -37,6 +37,9 @@ class Storage:
         self._path, self._readers = path, readers
         self.types: dict[str, str] = {c.topic: c.msgtype for reader in readers for c in reader.connections}
 
+    def count(self, topic: str) -> int:
+        return sum(c.msgcount for reader in self._readers for c in reader.connections if c.topic == topic)
+
     def messages(self, wanted: Mapping[str, str]) -> Iterator[tuple[str, float, Any]]:
         """The topic, log time and content of each message whose topic and type are wanted."""
         decode = typestore().deserialize_cdr
@@ -49,24 +52,34 @@ class Storage:
 
 @contextmanager
 def open_storage(path: Path) -> Iterator[Storage]:
-    from rosbags.rosbag2 import Reader
-
     if not path.exists():
         raise InputError(f"{path}: there is no such bag.")
     with ExitStack() as stack:
         with _damage_named(path):
-            parts = [path] if (path / "metadata.yaml").exists() else _storage_files(path)
-            readers = [stack.enter_context(Reader(_finished(part, stack))) for part in parts]
+            readers = _readers(path, stack)
         yield Storage(path, readers)
 
 
-def _storage_files(path: Path) -> list[Path]:
-    files = [
-        file for file in (path.iterdir() if path.is_dir() else [path]) if file.suffix in STORAGE_SUFFIXES
-    ]
+def storage_files(path: Path) -> list[Path]:
+    """Those in a folder, in the order of their numbers, or the one file that is named."""
+    files = [file for file in path.iterdir() if not file.name.startswith(".")] if path.is_dir() else [path]
+    files = [file for file in files if file.suffix in STORAGE_SUFFIXES]
+    return sorted(files, key=lambda file: [int(number) for number in re.findall(r"\d+", file.stem)])
+
+
+def _readers(path: Path, stack: ExitStack) -> list[Any]:
+    from rosbags.rosbag2 import Reader
+
+    files = storage_files(path)
+    if (path / "metadata.yaml").exists():
+        try:
+            return [stack.enter_context(Reader(path))]
+        except Exception:  # a kill or a full disk may have cut metadata.yaml short, and spared the rest
+            if not files:
+                raise
     if not files:
         raise InputError(f"{path}: is not a bag: it has no metadata.yaml, .mcap or .db3 file.")
-    return sorted(files, key=lambda file: [int(number) for number in re.findall(r"\d+", file.stem)])
+    return [stack.enter_context(Reader(_finished(file, stack))) for file in files]
 
 
 def _finished(part: Path, stack: ExitStack) -> Path:

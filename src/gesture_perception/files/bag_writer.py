@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ _LATCHED = Qos(
 
 class BagWriter:
     def __init__(self, path: Path, types: Mapping[str, str], latched: Collection[str] = ()) -> None:
-        self._path, self._newest_ns = path, 0
+        self._path, self._newest_ns, self._failed = path, 0, False
         try:
             self._writer: Any = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
             self._writer.open()
@@ -47,19 +48,31 @@ class BagWriter:
 
     def write(self, topic: str, at: float, serialized: bytes) -> None:
         self._newest_ns = max(self._newest_ns, round(at * 1e9))  # readers need log times in order
-        self._writer.write(self._connections[topic], self._newest_ns, serialized)
+        with self._disk_faults_named():
+            self._writer.write(self._connections[topic], self._newest_ns, serialized)
 
     def flush(self) -> None:
         """rosbags would hold up to a megabyte in memory."""
         storage = self._writer.storage
-        try:
+        with self._disk_faults_named():
             if storage.chunk.msgs:
                 storage.close_chunk()
                 storage.bio.flush()
                 os.fsync(storage.bio.fileno())
-        except OSError as error:
-            raise InputError(f"{self._path}: recording stopped: {error.strerror}") from error
 
     def close(self) -> None:
-        self.flush()
-        self._writer.close()
+        """After a fault the bag is left as a crash leaves it: an ending would point into a torn record."""
+        if not self._failed:
+            self.flush()
+            with self._disk_faults_named():
+                self._writer.close()
+
+    @contextmanager
+    def _disk_faults_named(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._failed = True
+            with suppress(OSError):
+                self._writer.abort()
+            raise InputError(f"{self._path}: recording stopped: {error.strerror}") from error

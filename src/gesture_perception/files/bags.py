@@ -12,7 +12,8 @@ import numpy as np
 
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Arrival, Notice, Sample
-from gesture_perception.files.bag_storage import STORAGE_SUFFIXES, Storage, open_storage
+from gesture_perception.files.bag_storage import STORAGE_SUFFIXES, Storage, open_storage, storage_files
+from gesture_perception.files.signals import MAX_LINES
 from gesture_perception.messages import (
     BUTTONS_TOPIC,
     SAMPLE_TOPICS,
@@ -34,7 +35,7 @@ _SAMPLE_TYPES: Final[Mapping[Sensor, str]] = {
 def is_bag(path: Path) -> bool:
     bag, _ = _split(path)
     if bag.is_dir():  # a crash leaves no metadata.yaml
-        return any(file.suffix in STORAGE_SUFFIXES or file.name == "metadata.yaml" for file in bag.iterdir())
+        return bool(storage_files(bag)) or (bag / "metadata.yaml").exists()
     return bag.suffix in STORAGE_SUFFIXES
 
 
@@ -53,6 +54,12 @@ class Bag:
 
     def has(self, topic: str) -> bool:
         return self._namespace + topic in self._storage.types
+
+    def check_length(self) -> None:
+        """For those who read it whole. The limits are those of a table."""
+        for sensor, topic in self.topics.items():
+            if self._storage.count(topic) > MAX_LINES[sensor]:
+                raise InputError(f"{self._path}: has more than the limit of {MAX_LINES[sensor]:,} samples.")
 
     def messages(self, topic: str, kind: str = KEYED_TYPE) -> Iterator[tuple[float, Any]]:
         """When each message of one of the stack's topics was logged, and the message."""
@@ -125,6 +132,7 @@ def read_bag_tracks(path: Path) -> dict[Sensor, Track]:
     """Each sensor's samples in the order logged, on the clock of their stamps."""
     samples: dict[Sensor, list[Sample]] = {}
     with open_bag(path) as bag:
+        bag.check_length()
         for _, item in bag.feed():
             if isinstance(item, Sample):
                 samples.setdefault(item.sensor, []).append(item)

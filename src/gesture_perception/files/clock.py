@@ -6,9 +6,12 @@ from typing import Final
 
 import numpy as np
 
+from gesture_perception.errors import InputError
 from gesture_perception.recording import Floats, Recording, Sensor, Track
 
 RESTART_GAP_S: Final = 2.0  # put between stretches that are joined: long enough to end any gesture
+MAX_STEPS_BACK: Final = 10_000
+_STRAY_S: Final = 60.0
 _FURTHEST_SAMPLE_S: Final = 0.5
 _STEP_BACK_S: Final = 0.15  # less is only rows out of order
 _OVERLAP_ROWS: Final = (6, 16)  # that show an overlap, in a short run and in a long one
@@ -16,7 +19,7 @@ _OVERLAP_ROWS: Final = (6, 16)  # that show an overlap, in a short run and in a 
 
 def stretches_of(tracks: Mapping[Sensor, Track], name: str) -> list[Recording]:
     """One recording for each run of the clock, each in time order and without repeated times."""
-    parts = {sensor: [in_order(part) for part in _split(track)] for sensor, track in tracks.items()}
+    parts = {sensor: _split(_without_strays(track), name) for sensor, track in tracks.items()}
     if len({len(each) for each in parts.values()}) == 1:
         together = zip(*parts.values(), strict=True)
         return [Recording(dict(zip(parts, each, strict=True)), name) for each in together]
@@ -64,13 +67,26 @@ def resampled(track: Track, t: Floats) -> Floats:
     return values
 
 
-def _split(track: Track) -> list[Track]:
-    cuts = _restarts(track.t, track.values)
+def _without_strays(track: Track) -> Track:
+    """Less the odd sample that is minutes from any other, such as a first one that was stamped 0."""
+    if np.ptp(track.t) <= _STRAY_S:
+        return track
+    times = np.sort(track.t)
+    apart = np.concatenate([[True], np.diff(times) > _STRAY_S, [True]])
+    strays = times[apart[1:] & apart[:-1]]
+    if not 0 < len(strays) < len(times) / 4:
+        return track
+    kept = ~np.isin(track.t, strays)
+    return replace(track, t=track.t[kept], values=track.values[kept])
+
+
+def _split(track: Track, name: str) -> list[Track]:
+    cuts = _restarts(track.t, track.values, name)
     parts = zip(np.split(track.t, cuts), np.split(track.values, cuts), strict=True)
-    return [replace(track, t=t, values=values) for t, values in parts]
+    return [in_order(replace(track, t=t, values=values)) for t, values in parts]
 
 
-def _restarts(t: Floats, values: Floats) -> list[int]:
+def _restarts(t: Floats, values: Floats, name: str) -> list[int]:
     """The rows at which the clock began anew.
 
     Rows that are merely out of place fill a hole in the timeline. A clock that restarted covers time
@@ -79,6 +95,8 @@ def _restarts(t: Floats, values: Floats) -> list[int]:
     starts = np.flatnonzero(np.diff(t) < -_STEP_BACK_S) + 1
     if not 0 < len(starts) <= len(t) / 4:  # in order, or shuffled throughout
         return []
+    if len(starts) > MAX_STEPS_BACK:
+        raise InputError(f"{name}: its time steps back more than the limit of {MAX_STEPS_BACK:,} times.")
     order = np.argsort(t, kind="stable")
     run = np.searchsorted(starts, order, side="right")  # of each row, taken in time order
     meetings = np.flatnonzero(run[1:] != run[:-1])

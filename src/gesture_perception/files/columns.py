@@ -13,10 +13,18 @@ from gesture_perception.joints import JOINTS
 from gesture_perception.recording import GRAVITY
 
 # Units are written here in lower case, with letters and digits alone.
-_SECONDS: Final = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
-_ACCELERATION: Final = {"ms2": 1.0, "mss": 1.0, "ms": 1.0, "g": GRAVITY, "mg": GRAVITY / 1000}
-_TURNING: Final = {"rads": 1.0, "radsec": 1.0, "degs": pi / 180, "°s": pi / 180, "dps": pi / 180}
-_LENGTH: Final = {"m": 1.0, "cm": 0.01, "mm": 0.001, "px": 1.0}
+_SECONDS: Final = {
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "μs", "micros", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nanos", "nanoseconds"), 1e-9),
+}
+_ACCELERATION: Final = {**dict.fromkeys(("ms2", "mss", "ms", "mps2"), 1.0), "g": GRAVITY, "mg": GRAVITY / 1e3}
+_TURNING: Final = {
+    **dict.fromkeys(("rads", "radsec", "radps"), 1.0),
+    **dict.fromkeys(("degs", "degsec", "degreess", "°s", "dps"), pi / 180),
+}
+_LENGTH: Final = {**dict.fromkeys(("m", "metres", "meters", "px", "pixels"), 1.0), "cm": 0.01, "mm": 0.001}
 UNITS: Final = {
     "time": _SECONDS,
     "total": _ACCELERATION,  # with gravity
@@ -31,7 +39,7 @@ UNITS: Final = {
 NAMES: Final[dict[str, tuple[str, str]]] = {
     "t": ("time", ""),
     "secondselapsed": ("time", "s"),  # Sensor Logger
-    "timesincestartin": ("time", ""),  # AndroSensor: "Time since start in ms"
+    "timesincestart": ("time", ""),  # AndroSensor: "Time since start in ms"
     "time": ("time", ""),  # phyphox, Physics Toolbox
     "timestamp": ("time", ""),
     "gf": ("total", "g"),  # Physics Toolbox
@@ -42,16 +50,18 @@ NAMES: Final[dict[str, tuple[str, str]]] = {
     "accelerometer": ("total", ""),  # AndroSensor
     "linearacceleration": ("linear", ""),  # phyphox, AndroSensor
     "gravity": ("gravity", ""),
-    "w": ("gyro", "rads"),  # Physics Toolbox
     "g": ("gyro", ""),
+    "w": ("gyro", "rads"),  # Physics Toolbox
     "gyro": ("gyro", ""),
     "gyroscope": ("gyro", ""),
     **{joint.replace("_", ""): (joint, "") for joint in JOINTS},
 }
-# Columns that only Physics Toolbox writes. Beside them, `ax` has no gravity.
+# Columns that Physics Toolbox writes. Beside them and its `time`, `ax` has no gravity.
 _TOOLBOX: Final = frozenset({"gfx", "at", "atotal"})
 _RANK: Final = {name: rank for rank, name in enumerate(NAMES)}
-_UNIT: Final = re.compile(r"(.*?)(?:[(\[](.*)[)\]]|[ _](s|ms|us|ns|g|m|cm|mm))?")
+_ANY_UNIT: Final = frozenset().union(*UNITS.values())
+_BRACKETED: Final = re.compile(r"(.*?)[(\[](.*)[)\]]")
+_BEFORE_A_UNIT: Final = re.compile(r"[ _/]+(?:in[ _])?")
 
 
 class Column(NamedTuple):
@@ -75,10 +85,16 @@ def squeezed(name: str) -> str:
 @lru_cache(maxsize=1024)
 def _parse(cell: str) -> tuple[str, str, str]:
     """A header cell's name, axis and unit."""
-    match = _UNIT.fullmatch(key_of(cell[:100]))
-    assert match is not None
-    name, unit = squeezed(match[1]), squeezed(match[2] or match[3] or "")
+    name, unit = map(squeezed, _without_unit(key_of(cell[:100])))
     return (name[:-1], name[-1], unit) if name.endswith(("x", "y", "z")) else (name, "", unit)
+
+
+def _without_unit(key: str) -> tuple[str, str]:
+    """Parts `t (ms)`, `t_ms`, `t / ms` and `t in ms`."""
+    if bracketed := _BRACKETED.fullmatch(key):
+        return bracketed[1], bracketed[2]
+    cuts = ((key[: gap.start()], key[gap.end() :]) for gap in _BEFORE_A_UNIT.finditer(key))
+    return next((cut for cut in cuts if squeezed(cut[1]) in _ANY_UNIT), (key, ""))
 
 
 def is_header(cells: list[str]) -> bool:
@@ -92,7 +108,10 @@ def is_header(cells: list[str]) -> bool:
 def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> Layout:
     """For a header that passes `is_header`. `quantity` is what the axes measure, if the file's name says."""
     parsed = [_parse(cell) for cell in header]
-    toolbox = any(name + axis in _TOOLBOX for name, axis, _ in parsed)
+    names = {name + axis for name, axis, _ in parsed}
+    toolbox = "t" not in names and bool(names & _TOOLBOX)
+    # A unit that is written once holds for the other axes too, and for the other joints.
+    said = {_kin(name): unit for name, axis, unit in parsed if name and axis and unit}
     found: dict[tuple[str, str], Column] = {}
     seen = set()
     for place, (name, axis, unit) in sorted(
@@ -109,7 +128,7 @@ def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> 
             raise InputError(f"{file}: has two columns named {header[place]}.")
         seen.add((name, axis))
         if (kind, axis) not in found:
-            unit = unit or implied
+            unit = unit or (axis and said.get(_kin(name))) or implied
             if unit and unit not in UNITS[kind]:
                 raise InputError(f"{file}: the unit of the column {header[place]} is not known.")
             found[kind, axis] = Column(place, UNITS[kind].get(unit, 1.0), bool(unit))
@@ -119,6 +138,10 @@ def layout_of(header: Sequence[str], file: str, quantity: str | None = None) -> 
             raise InputError(f"{file}: has the column {header[column.place]}, but none for {absent[0]}.")
         layout.vectors[kind] = [found[kind, axis] for axis in "xyz"]
     return layout
+
+
+def _kin(name: str) -> str:
+    return "joint" if name in NAMES and NAMES[name][0] in JOINTS else name
 
 
 def _by_unit(unit: str) -> str:

@@ -1,8 +1,6 @@
 """Exports that hold several tables: the folders, zips and JSON files of phyphox and Sensor Logger."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -11,6 +9,7 @@ from typing import Final, TypeVar
 import numpy as np
 
 from gesture_perception.errors import InputError
+from gesture_perception.files.archives import ZIP_DAMAGE, open_zip, read_member
 from gesture_perception.files.clock import in_order, resampled
 from gesture_perception.files.columns import is_header, squeezed
 from gesture_perception.files.signals import (
@@ -79,35 +78,31 @@ def read_logger_table(path: Path, table: Table) -> Signals:
 
 def read_folder(folder: Path, name: str) -> Signals:
     files = _tables_in(folder)
+    if not files:
+        raise InputError(f"{name}: is a folder, but no app's export or bag. Name the recordings in it.")
     check_size(name, sum(file.stat().st_size for file in files), MAX_RECORDING_BYTES)
     text_of = partial(read_text, max_bytes=MAX_RECORDING_BYTES, errors="replace")
     return _read_sheets(_sheets(name, files, text_of), name)
 
 
 def read_zip(path: Path) -> Signals:
-    name = str(path)
-
     def text_of(member: PurePosixPath) -> str:
-        info = members[member]
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{path}: is packed by an unusual method. Unpack it, and give the folder.")
-        with archive.open(info) as file:
-            return decode(file.read(info.file_size), name, "replace")
+        return decode(read_member(archive, members[member]), str(path), "replace")
 
-    check_size(name, path.stat().st_size, MAX_RECORDING_BYTES)
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = {PurePosixPath(info.filename): info for info in archive.infolist()}
+        with open_zip(path, MAX_RECORDING_BYTES) as archive:
+            members = {PurePosixPath(name): name for name in archive.namelist()}
             tables = [member for member in members if _is_table(member) and member.parent.name != "meta"]
-            check_size(name, sum(members[table].file_size for table in tables), MAX_RECORDING_BYTES)
-            return _read_sheets(_sheets(name, tables, text_of), name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise InputError(f"{path}: is not a zip file, or is damaged or locked.") from error
+            return _read_sheets(_sheets(str(path), tables, text_of), str(path))
+    except ZIP_DAMAGE as error:
+        raise InputError(f"{path}: is not a plain zip file, or is damaged or locked.") from error
 
 
 def read_json(path: Path) -> Signals:
     """Sensor Logger's other format: one list of all its tables' rows, each with the name of its sensor."""
     text = read_text(path, MAX_JSON_BYTES, "replace")
+    if "seconds_elapsed" not in text:
+        raise NotARecordingError(f"{path}: is not a JSON export of Sensor Logger.")
     lines: dict[str, list[str]] = {}
     try:
         for row in json.loads(text):
@@ -117,8 +112,7 @@ def read_json(path: Path) -> Signals:
                 line = ",".join(str(row.get(key, "")) for key in keys)
                 lines.setdefault(sensor, [",".join(keys)]).append(line)
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        kind = InputError if "seconds_elapsed" in text else NotARecordingError
-        raise kind(f"{path}: is not a JSON export of Sensor Logger, or is cut short.") from error
+        raise InputError(f"{path}: is not a JSON export of Sensor Logger, or is cut short.") from error
     sheets = {sensor: partial("\n".join, [*rows, ""]) for sensor, rows in lines.items()}
     return _read_sheets(sheets, str(path))
 
@@ -162,7 +156,8 @@ def _read_sheets(sheets: Sheets, name: str) -> Signals:
         tracks = _in_android_terms(tracks, sheets, name)
     accel = tracks.get("total") or tracks.get("linear")
     if accel is None:
-        raise InputError(f"{name}: holds no recording of acceleration.")
+        kind = InputError if parts or from_logger else NotARecordingError
+        raise kind(f"{name}: holds no recording of acceleration.")
     return Signals(accel.t, {kind: resampled(track, accel.t) for kind, track in tracks.items()})
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import Final
 
 import numpy as np
@@ -15,7 +16,8 @@ from gesture_perception.files.tables import Block, Table
 from gesture_perception.recording import Floats
 
 NO_VALUE: Final = frozenset({"", "-", "na", "n/a", "#n/a", "null", "none"})
-_SAMPLE_ROWS: Final = 10
+_SAMPLE_ROWS: Final = 50
+_UNFINISHED: Final = re.compile(r"[-+\d.,:]*[eE]?[-+]?")
 _TIME_OF_DAY: Final = re.compile(
     r"(?:(\d{4}-\d\d-\d\d)[ T])?(\d?\d):(\d\d):(\d\d)(?:[.,](\d+)|:(\d{1,3}))?(?:Z|[+-]\d\d:?\d\d)?"
 )
@@ -64,7 +66,8 @@ class _Reader:
         if some and {line.count(delimiter) for line in lines if line} != {width - 1}:
             raise ValueError("a row is too long or too short")
         numbers = np.loadtxt(lines, delimiter=delimiter, usecols=some, comments=None, quotechar='"', ndmin=2)
-        if numbers.shape[1] != len(self._columns) or np.isinf(numbers).any():
+        # A quote that is never closed swallows the rows below it.
+        if numbers.shape != (len(lines) - lines.count(""), len(self._columns)) or np.isinf(numbers).any():
             raise ValueError("these rows need a closer look")
         return numbers if some or self._columns == sorted(self._columns) else numbers[:, self._columns]
 
@@ -80,8 +83,13 @@ class _Reader:
         return text.split("\n")
 
     def _rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:
-        lines = ["" if line.startswith(("# ", "```")) else line for line in block.lines]
+        lines = ["" if self._is_remark(line) else line for line in block.lines]
         return self._table.rows(replace(block, lines=lines))
+
+    def _is_remark(self, line: str) -> bool:
+        """Unless an extra column comes first, whose cell may well be `#1`."""
+        is_row = 0 not in self._columns and line.count(self._table.delimiter) >= max(self._columns)
+        return line.startswith(("#", "```")) and not is_row
 
     def _wanted(self, cells: list[str]) -> list[str]:
         return [cells[column] for column in self._columns if column < len(cells)]
@@ -127,10 +135,20 @@ class _Reader:
             return True
         if last.count(delimiter) not in self._columns:
             return False
-        # A number that was cut is still a number, but it lacks digits that all those above it have.
-        *above, final = (_fraction_length(line.rpartition(delimiter)[2]) for line in lines[-_SAMPLE_ROWS:])
-        return (len(above) > 3 and len(set(above)) == 1 and final < above[0]) or last.endswith(
-            ("-", "e", "E")
+        *above, final = (line.rpartition(delimiter)[2].strip() for line in lines[-_SAMPLE_ROWS:] if line)
+        if not final:
+            return all(above)
+        try:
+            *before, value = map(self._number, [*filter(None, above), final])
+        except ValueError:
+            return bool(_UNFINISHED.fullmatch(final))
+        if len(before) < 4:
+            return False
+        # A number that was cut is still a number. It lacks digits that all above it have, or it leaps.
+        digits = {_fraction_length(cell) for cell in above if cell}
+        leaps = abs(value - before[-1]) > 2 * max(abs(b - a) for a, b in pairwise(before))
+        return (len(digits) == 1 and _fraction_length(final) < min(digits)) or (
+            leaps and len(final) < len(above[-1])
         )
 
 

@@ -23,7 +23,7 @@ from gesture_perception.files.signals import (
 )
 from gesture_perception.files.tables import find_table
 from gesture_perception.files.text import read_text
-from gesture_perception.files.units import check_rate, lacks_gravity
+from gesture_perception.files.units import check_rate, check_sizes, lacks_gravity
 from gesture_perception.joints import JOINTS
 from gesture_perception.recording import PHONE_COLUMNS, Recording, Sensor, Track
 
@@ -80,7 +80,7 @@ def write_recording(path: Path, recording: Recording) -> None:
 
 def _read_tracks(path: Path) -> dict[Sensor, Track]:
     if is_bag(path):
-        return _measured_rows(read_bag_tracks(path))
+        return _measured_rows(read_bag_tracks(path), str(path))
     if is_video(path):
         return dict(read_video(path).tracks)
     return tracks_of(_read_signals(path), str(path))
@@ -98,18 +98,28 @@ def _read_signals(path: Path) -> Signals:
         raise InputError(f"{path}: is a spreadsheet. Save or export it as CSV.")
     # Only numbers are read, so a note in another encoding does no harm.
     text = read_text(path, MAX_RECORDING_BYTES, errors="replace")
-    if "\0" in text[:10]:
-        raise NotARecordingError(f"{path}: is not UTF-8 text. A recording is a CSV file; save it as UTF-8.")
-    if (table := find_table(text, str(path), is_header)) is None:
-        no_header = "has no header row with t, and ax, ay, az or joints such as hand_right_x"
-        raise NotARecordingError(f"{path}: {no_header if text else 'is empty'}.")
+    if "\0" in text[:10] or (table := find_table(text, str(path), is_header)) is None:
+        raise _without_header(path, text[:10_000])
     return exports.read_logger_table(path, table) if exports.is_logger_table(table) else read_signals(table)
 
 
-def _measured_rows(tracks: dict[Sensor, Track]) -> dict[Sensor, Track]:
+def _without_header(path: Path, start: str) -> InputError:
+    if not start.strip():
+        cause = "is empty"
+    elif "\0" in start:
+        cause = "is not UTF-8 text. A recording is a CSV file; save it as UTF-8"
+    else:
+        cause = "has no header row with t, and ax, ay, az or joints such as hand_right_x"
+    # Rows of numbers are somebody's take, and must not be passed over as notes.
+    numeric = start.count("\n") > 10 and sum(map(str.isdigit, start)) > 3 * sum(map(str.isalpha, start))
+    return (InputError if numeric else NotARecordingError)(f"{path}: {cause}.")
+
+
+def _measured_rows(tracks: dict[Sensor, Track], name: str) -> dict[Sensor, Track]:
     kept = {}
     for sensor, track in tracks.items():
         values = np.where(np.isfinite(track.values), track.values, np.nan)
+        check_sizes(name, values)
         if (seen := ~np.isnan(values).reshape(len(track), -1).all(axis=1)).any():
             kept[sensor] = Track(track.t[seen], values[seen])
     return kept

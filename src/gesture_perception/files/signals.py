@@ -12,13 +12,18 @@ from gesture_perception.files.columns import layout_of
 from gesture_perception.files.numeric import read_numbers
 from gesture_perception.files.tables import Table
 from gesture_perception.files.text import MEGABYTE
-from gesture_perception.files.units import LinearTrack, check_acceleration, check_turning, to_metres
+from gesture_perception.files.units import (
+    LinearTrack,
+    check_acceleration,
+    check_sizes,
+    check_turning,
+    to_metres,
+)
 from gesture_perception.joints import JOINT_INDEX, JOINTS, REQUIRED_JOINTS
 from gesture_perception.recording import Floats, Sensor, Track
 
 MAX_RECORDING_BYTES: Final = 256 * MEGABYTE
-MAX_SKELETON_FRAMES: Final = 1_000_000
-_LARGEST: Final = 1e9  # no sensor reads more, and squares of it stay finite
+MAX_LINES: Final[dict[Sensor, int]] = {"phone": 5_000_000, "skeleton": 1_000_000}
 
 
 class NotARecordingError(InputError):
@@ -40,20 +45,26 @@ class Signals:
 def read_signals(table: Table, quantity: str | None = None) -> Signals:
     layout = layout_of(table.header, table.name, quantity)
     columns = [layout.time, *(column for axes in layout.vectors.values() for column in axes)]
+    limit = MAX_LINES["skeleton" if layout.vectors.keys() & JOINT_INDEX.keys() else "phone"]
+    if len(table.text) > limit and table.text.count("\n") > limit:
+        raise InputError(f"{table.name}: has more than the limit of {limit:,} lines.")
     numbers = read_numbers(table, [column.place for column in columns])
-    if any(column.scale != 1 for column in columns):
-        numbers *= [column.scale for column in columns]
     numbers = _rows(numbers, ~np.isnan(numbers[:, 0]))
     motion = numbers[:, 1:]
-    if motion.size and max(np.fmax.reduce(motion, axis=None), -np.fmin.reduce(motion, axis=None)) > _LARGEST:
-        raise InputError(f"{table.name}: holds a number beyond {_LARGEST:g}, which no sensor gives.")
+    check_sizes(table.name, numbers[:, 0], 1e20)
+    check_sizes(table.name, motion)
+    if any(column.scale != 1 for column in columns):
+        numbers *= [column.scale for column in columns]
     vectors = {kind: motion[:, 3 * i : 3 * i + 3] for i, kind in enumerate(layout.vectors)}
     vectors = {
         kind: values for kind, values in vectors.items() if kind in JOINT_INDEX or measured(values).any()
     }
-    for kind, check in (("total", check_acceleration), ("gyro", check_turning)):
-        if kind in vectors and not layout.vectors[kind][0].stated:
-            check(table.name, _rows(vectors[kind], measured(vectors[kind])))
+    unstated = {kind for kind in vectors if not layout.vectors[kind][0].stated}
+    accel = _whole(vectors.get("total", vectors.get("linear", np.empty((0, 3)))))
+    if "total" in unstated:
+        check_acceleration(table.name, accel)
+    if "gyro" in unstated:
+        check_turning(table.name, _whole(vectors["gyro"]), accel)
     return Signals(numbers[:, 0].copy(), vectors)
 
 
@@ -95,19 +106,23 @@ def _skeleton(signals: Signals, name: str) -> Track | None:
         return None
     if absent := [joint for joint in REQUIRED_JOINTS if joint not in present]:
         raise InputError(f"{name}: has no column {absent[0]}_x. Both hands and both elbows are needed.")
-    # Trackers write zeros throughout when they see nobody.
-    seen = np.zeros(len(signals.t), bool)
-    for values in present.values():
-        if not seen.all():
-            seen |= measured(values) & (values != 0).any(axis=1)
-    if (frames := int(seen.sum())) > MAX_SKELETON_FRAMES:
-        raise InputError(f"{name}: has more than the limit of {MAX_SKELETON_FRAMES:,} skeleton frames.")
-    joints = np.full((frames, len(JOINTS), 3), np.nan)
+    joints = np.full((len(signals.t), len(JOINTS), 3), np.nan)
     for joint, values in present.items():
-        joints[:, JOINT_INDEX[joint]] = _rows(values, seen)
-    joints[~measured(joints)] = np.nan
+        joints[:, JOINT_INDEX[joint]] = values
+    # Trackers write zeros for what they do not see. But one joint that is always there is the origin.
+    zero = (joints[..., 0] == 0) & (joints[..., 1] == 0) & (joints[..., 2] == 0)
+    lost = zero | ~measured(joints)
+    seen = ~lost.all(axis=1)
+    if zero.any() and (origin := zero.any(axis=0) & lost.all(axis=0)).sum() == 1:
+        lost[:, origin] = ~zero[:, origin]
+    joints[lost] = np.nan
+    joints = _rows(joints, seen)
     joints *= to_metres(joints)
     return Track(_rows(signals.t, seen), joints)
+
+
+def _whole(vectors: Floats) -> Floats:
+    return _rows(vectors, measured(vectors))
 
 
 def _rows(values: Floats, keep: NDArray[np.bool_]) -> Floats:

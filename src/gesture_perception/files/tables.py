@@ -1,20 +1,22 @@
 """Tables as people and spreadsheets save them: any usual separator, a title above, empty rows."""
 
 import csv
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.text import MAX_TEXT_BYTES, read_text
+from gesture_perception.files.text import read_text
 
 DELIMITERS: Final = ",;\t"
 MAX_TITLE_LINES: Final = 100
-MAX_LINES: Final = 5_000_000
 MAX_LINE_LENGTH: Final = 100_000
 BLOCK_LENGTH: Final = 250_000
+_PADDED_QUOTE: Final = re.compile(r'" +(?=[,;\t]|$)')
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,6 @@ class Table:
 
     def blocks(self) -> Iterator[Block]:
         """The lines below the header, a piece at a time, never cut inside a quoted cell."""
-        if len(self.text) > MAX_LINES and self.text.count("\n") > MAX_LINES:
-            raise InputError(f"{self.name}: has more than the limit of {MAX_LINES:,} lines.")
         start, line = self.body_start, self.text.count("\n", 0, self.body_start) + 1
         while start < len(self.text):
             end = self._line_end(start + BLOCK_LENGTH)
@@ -60,7 +60,8 @@ class Table:
 
     def rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:
         """The line number and trimmed cells of each row that is neither empty nor the header again."""
-        lines = (line + "\n" for line in block.lines)
+        # A strict reader sees a quote that is never closed, but minds spaces after one that is.
+        lines = (_PADDED_QUOTE.sub('"', line) + "\n" for line in block.lines)
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         line = block.first_line
         try:
@@ -104,15 +105,20 @@ def find_table(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
             ]
             if is_header(cells):
                 return Table(name, cells, delimiter, text, end)
-        start = end
+        if (start := end) == len(text):
+            break
     return None
 
 
-def read_table(path: Path, required: Sequence[str], max_bytes: int = MAX_TEXT_BYTES) -> Table:
+def read_table(path: Path, required: Sequence[str]) -> Table:
     """The table in a file, whose header has at least these lower-case names."""
-    text = read_text(path, max_bytes)
-    table = find_table(text, str(path), lambda cells: set(required) <= set(map(key_of, cells)))
-    if table is None:
-        cause = f"has no header row with {' and '.join(required)}" if text.strip() else "is empty"
-        raise InputError(f"{path}: {cause}.")
-    return table
+
+    def is_header(cells: list[str], fewest: int) -> bool:
+        return sum(map(bool, cells)) >= fewest and set(required) <= set(map(key_of, cells))
+
+    text = read_text(path)
+    for fewest in (2, 1):  # a lone "Gestures" above a wider header is a title
+        if table := find_table(text, str(path), partial(is_header, fewest=fewest)):
+            return table
+    cause = f"has no header row with {' and '.join(required)}" if text.strip() else "is empty"
+    raise InputError(f"{path}: {cause}.")

@@ -8,7 +8,7 @@ from typing import Final
 
 from robot_bridge.actions.grammar import action_of
 from robot_bridge.actions.model import Action, Actions, Fence, Limits, Profile
-from robot_bridge.document import Entry, folded, read_document, suggestion
+from robot_bridge.document import Entry, folded, read_document, read_fields, suggestion
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.orders import FLOOR_COLORS, LAMPS
 
@@ -41,7 +41,9 @@ def load_actions(
     document = read_document(path or SHIPPED)
     sections = document.fields(_SECTIONS, "a section of an actions file")
     if "gestures" not in sections:
-        raise document.fault("the section `gestures:` is missing.")
+        raise document.fault(
+            "the file is empty." if document.is_empty else "the section `gestures:` is missing."
+        )
     actions = _settings_of(sections)
     if actions.fence.color and robot and not (robot in ROBOTS and driver_class(robot).sees_floor):
         raise sections["fence"].fault(
@@ -54,9 +56,7 @@ def load_actions(
 
 
 def taught_section(path: Path) -> Entry | None:
-    if not path.exists():
-        return None
-    return read_document(path).fields(["gestures"], "a section of taught actions").get("gestures")
+    return read_fields(path, ["gestures"], "a section of taught actions").get("gestures")
 
 
 def _bindings(
@@ -76,8 +76,9 @@ def _bindings(
                     raise key.fault(f"the model has no gesture '{name[:40]}'. {suggestion(name, gestures)}")
                 continue
             name = alike[0]
-        if bound.setdefault(name, action) is not action:
+        if name in bound:
             raise key.fault(f"'{name}' is given twice.")
+        bound[name] = action
     return bound
 
 
@@ -86,7 +87,11 @@ def _settings_of(sections: dict[str, Entry]) -> Actions:
     if entry := sections.get("limits"):
         actions = replace(actions, limits=_limits_of(entry.fields(_RANGES, "a limit"), actions.limits))
     if entry := sections.get("profiles"):
-        profiles = {folded(task.text()): _profile_of(body, actions.limits) for task, body in entry.pairs()}
+        profiles: dict[str, Profile] = {}
+        for task, body in entry.pairs():
+            if folded(task.text()) in profiles:
+                raise task.fault(f"'{task.text()[:40]}' is given twice.")
+            profiles[folded(task.text())] = _profile_of(body, actions.limits)
         actions = replace(actions, profiles=profiles)
     if entry := sections.get("fence"):
         actions = replace(actions, fence=_fence_of(entry))

@@ -7,9 +7,10 @@ import yaml
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.files.text import check_size
 from robot_bridge.actions.files import taught_section
 from robot_bridge.actions.grammar import action_of
-from robot_bridge.document import parse_document
+from robot_bridge.document import MAX_BYTES, parse_document
 
 MAX_ACTION_CHARACTERS: Final = 1000
 CHOICES: Final = {  # a label, and its action as YAML
@@ -49,8 +50,10 @@ def write_action(path: Path, gesture: str, action: str | None) -> None:
         check_action(action)
         pairs.append((_text(gesture), parse_document(_as_line(action), "the action").pairs()[0][1].node))
     document = _mapping([(_text("gestures"), _mapping(pairs))])
+    content = yaml.serialize(document, None, yaml.BaseDumper, encoding="utf-8", allow_unicode=True)
+    check_size(str(path), len(content), MAX_BYTES)  # or it could not be read again
     with atomic_write(path) as file:
-        yaml.serialize(document, file, yaml.BaseDumper, encoding="utf-8", allow_unicode=True)
+        file.write(content)
 
 
 def _as_line(action: str) -> str:

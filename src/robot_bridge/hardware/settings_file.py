@@ -9,7 +9,7 @@ import yaml
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
-from robot_bridge.document import Entry, folded, read_document
+from robot_bridge.document import Entry, folded, read_fields
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hardware.settings import Settings
 
@@ -37,9 +37,7 @@ def save_settings(robot: str, port: str, settings: Settings) -> None:
 
 
 def _read() -> dict[str, dict[str, dict[str, Any]]]:
-    if not settings_path().exists():
-        return {}
-    robots = read_document(settings_path()).fields(ROBOTS, "a kind of robot")
+    robots = read_fields(settings_path(), ROBOTS, "a kind of robot")
     return {
         robot: {port.text(): _values(body) for port, body in ports.pairs()} for robot, ports in robots.items()
     }

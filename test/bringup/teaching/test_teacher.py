@@ -7,7 +7,8 @@ from gesture_bringup.teaching.tape import Tape
 from gesture_bringup.teaching.teacher import Teacher
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Sample
-from gesture_perception.files.folders import IDLE, MAX_GESTURES, read_lessons
+from gesture_perception.files.folders import IDLE, read_lessons
+from gesture_perception.files.listing import MAX_GESTURES
 from gesture_perception.performer import Performer
 from gesture_perception.recording import Recording, Track
 from robot_bridge.actions.files import load_actions

@@ -1,7 +1,7 @@
 import pytest
 
 from gesture_perception.errors import InputError
-from gesture_perception.files import folders
+from gesture_perception.files import listing
 from gesture_perception.files.folders import read_lessons, read_people
 
 TAKE = "t,ax,ay,az\n0,0,0,9.8\n0.1,1,0,9.8\n0.2,0,1,9.8\n"
@@ -65,7 +65,7 @@ def test_a_doubtful_folder_is_refused(tmp_path, files, message):
 
 @pytest.mark.parametrize("limit", ["MAX_GESTURES", "MAX_TAKES", "MAX_ENTRIES", "MAX_FOLDER_BYTES"])
 def test_limits_are_checked_before_any_take_is_read(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(folders, limit, 2)
+    monkeypatch.setattr(listing, limit, 2)
     with pytest.raises(InputError, match="the limit of"):
         read_lessons(fill(tmp_path, "a/1.csv", "b/1.csv", "c/1.csv", text="unreadable"))
 

@@ -206,7 +206,7 @@ def test_a_file_past_the_limit_is_refused_unread(saved):
 
 def test_too_many_lines_are_refused(saved):
     with pytest.raises(InputError, match="limit of 5,000,000 lines"):
-        read_recording(saved(CLEAN + "\n" * tables.MAX_LINES))
+        read_recording(saved(CLEAN + "\n" * signals.MAX_LINES["phone"]))
 
 
 def test_a_pipe_is_read(tmp_path):
