@@ -1,10 +1,15 @@
 """The nodes that a player plays to: are they listening, keeping up, and done?"""
 
+from typing import Final
+
 from diagnostic_msgs.msg import DiagnosticArray
 
 from gesture_perception.messages import SOURCES_TOPIC, rows_of
 from gesture_perception.recording import Sensor
 from gesture_perception.ros.node import StackNode
+
+ALONE_WAIT_S: Final = 3.0  # for a listener that may not exist
+MATCHING_S: Final = 0.3  # the two ends of a topic do not find each other at the same moment
 
 
 class Audience:

@@ -6,10 +6,6 @@ from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
 
-from gesture_perception.messages import rows_of
-
-__all__ = ["keyed", "rows_of", "status"]
-
 
 def status(
     name: str, values: Mapping[str, object], message: str = "", level: bytes = DiagnosticStatus.OK

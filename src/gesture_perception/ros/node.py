@@ -5,26 +5,28 @@ import math
 import os
 import signal
 import sys
-import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, Final, NamedTuple, TypeVar
 
 import rclpy
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
 from rclpy.signals import SignalHandlerOptions
 
+from gesture_perception.endings import catch_endings
 from gesture_perception.errors import InputError
 from gesture_perception.ros.keyed import status
+from gesture_perception.ros.spinner import Spinner
 
 LATCHED: Final = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-SILENT_AFTER_S: Final = 2.0
 _LOOK_AT_SIGNALS_S: Final = 0.1
 
 Value = TypeVar("Value", bool, int, float, str)
@@ -44,12 +46,13 @@ class StackNode(Node):
         self.failure: Exception | None = None  # set by a thread, to end the node
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._inputs: list[Any] = []
-        self._heard_at: dict[str, float] = {}
+        self._errands: deque[Callable[[], object]] = deque()
+        self._bell = self.create_guard_condition(self._run_errands)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._report)
 
-    # rclpy's warnings of a QoS mismatch are entities that the executor polls at every message, which doubles
-    # its cost. The diagnostics report the same mismatches.
+    # rclpy's warnings of a QoS mismatch would be more entities to wait on at every message. The diagnostics
+    # report the same mismatches.
     def create_publisher(self, *arguments: Any, **options: Any) -> Any:
         options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
         return super().create_publisher(*arguments, **options)
@@ -97,31 +100,23 @@ class StackNode(Node):
         return self.create_timer(period_s, callback, clock=self._steady_clock)
 
     def listen(
-        self,
-        kind: type,
-        topic: str,
-        callback: Callable[..., None],
-        qos: Any = 10,
-        *,
-        steady: bool = False,
-        raw: bool = False,
+        self, kind: type, topic: str, callback: Callable[..., None], qos: Any = 10, *, raw: bool = False
     ) -> Any:
-        """Subscribe, and report a publisher that cannot be heard, or silence on a `steady` topic."""
-
-        def heard(message: Any) -> None:
-            self._heard_at[topic] = time.monotonic()
-            callback(message)
-
-        if steady:
-            self._heard_at[topic] = time.monotonic()
-        self._inputs.append(
-            self.create_subscription(kind, topic, heard if steady else callback, qos, raw=raw)
-        )
+        """Subscribe, and report a publisher that cannot be heard."""
+        self._inputs.append(self.create_subscription(kind, topic, callback, qos, raw=raw))
         return self._inputs[-1]
 
     def stop_listening(self, subscription: Any) -> None:
         self._inputs.remove(subscription)
         self.destroy_subscription(subscription)
+
+    def soon(self, function: Callable[..., object], *arguments: object) -> None:
+        """From any thread, have the thread that spins call `function`."""
+        self._errands.append(partial(function, *arguments))
+        self._bell.trigger()
+
+    def stamp(self) -> Time:
+        return self.get_clock().now().to_msg()
 
     def now_s(self) -> float:
         """The ROS time, for stamps. Timeouts use `time.monotonic`."""
@@ -133,13 +128,17 @@ class StackNode(Node):
     def close(self) -> None:
         """Called on every way out, while publishing still works."""
 
+    def _run_errands(self) -> None:
+        while self._errands:
+            self._errands.popleft()()
+
     def _report(self) -> None:
         health = self.health()
         problems = [problem for problem in (health.problem, *self._input_problems()) if problem]
         level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
         line = status(self.get_fully_qualified_name(), health.values, " ".join(problems) or "OK", level)
         report = DiagnosticArray(status=[line])
-        report.header.stamp = self.get_clock().now().to_msg()
+        report.header.stamp = self.stamp()
         self._diagnostics.publish(report)
 
     def _input_problems(self) -> list[str]:
@@ -154,9 +153,7 @@ class StackNode(Node):
                     )
                 elif fit == QoSCompatibility.ERROR:
                     problems.append(f"The QoS of {publisher.node_name} on {topic} does not match: {why}")
-        now = time.monotonic()
-        silent = [topic for topic, heard_at in self._heard_at.items() if now - heard_at > SILENT_AFTER_S]
-        return problems + [f"{self.resolve_topic_name(topic)} is silent." for topic in silent]
+        return problems
 
 
 def type_name(kind: type) -> str:
@@ -166,27 +163,22 @@ def type_name(kind: type) -> str:
 def run_node(make_node: Callable[[], StackNode]) -> None:
     """Spin a node until it has finished or is told to end. Bad input ends it with one message."""
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    # rclpy's own handlers would close the context before the node could publish a halt.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: signals.append(number))
+    endings = catch_endings()  # rclpy's own handlers would close the context before a halt could be published
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         sys.exit(f"Error: ROS refuses the node's arguments: {' '.join(str(error).split())}")
     try:
         node = make_node()
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
+        spinner = Spinner(node)
         try:
             node.refuse_misspelt_parameters()
-            while not (signals or node.finished):
-                executor.spin_once(timeout_sec=_LOOK_AT_SIGNALS_S)
+            while not (endings or node.finished):
+                spinner.spin_once(_LOOK_AT_SIGNALS_S)
                 if node.failure:
                     raise node.failure
         finally:
             node.close()
-            executor.shutdown(timeout_sec=0)  # left to the collector, it complains of the ended context
             node.destroy_node()
     except InputError as error:
         sys.exit(f"Error: {error}")

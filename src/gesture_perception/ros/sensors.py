@@ -12,9 +12,7 @@ from sensor_msgs.msg import Imu, Joy, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from gesture_perception.feed import Cut, SourceState
-from gesture_perception.messages import BUTTONS_TOPIC as BUTTONS_TOPIC
-from gesture_perception.messages import CAMERA_TO_ROS, CLOUD_FIELDS, SAMPLE_TOPICS
-from gesture_perception.messages import SOURCES_TOPIC as SOURCES_TOPIC
+from gesture_perception.messages import CAMERA_TO_ROS, CLOUD_FIELDS, SAMPLE_TOPICS, SOURCES_TOPIC
 from gesture_perception.recording import Floats, Sensor
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED, StackNode

@@ -7,13 +7,11 @@ from typing import Final
 
 from gesture_perception.camera.sources.capture import Capture, Frames, in_real_time
 from gesture_perception.camera.sources.video import Video
-from gesture_perception.ros.audience import Audience
+from gesture_perception.ros.audience import ALONE_WAIT_S, MATCHING_S, Audience
 from gesture_perception.ros.camera.poses import Poses
 from gesture_perception.ros.node import StackNode
 
 _POLL_S: Final = 0.1
-_ALONE_WAIT_S: Final = 3.0
-_MATCHING_S: Final = 0.3  # the two ends of a topic do not find each other at the same moment
 
 
 class DeviceInput:
@@ -56,11 +54,11 @@ class VideoInput:
         if self._device is None:
             awaited = self._audience.awaited()
             output.doubt = awaited and f"Waiting for {awaited}."
-            if awaited or not (output.source.listeners or now_s - self._opened_s > _ALONE_WAIT_S):
+            if awaited or not (output.source.listeners or now_s - self._opened_s > ALONE_WAIT_S):
                 self._busy_s = now_s
-            elif now_s - self._busy_s > _MATCHING_S:
+            elif now_s - self._busy_s > MATCHING_S:
                 self._device = DeviceInput(self._node, self._poses, lambda: in_real_time(self._video))
         elif not self._device.ended or self._audience.robot_is_moving():
             self._busy_s = now_s
-        elif now_s - self._busy_s > (_MATCHING_S if self._audience.is_done() else _ALONE_WAIT_S):
+        elif now_s - self._busy_s > (MATCHING_S if self._audience.is_done() else ALONE_WAIT_S):
             self._node.finished = True

@@ -12,12 +12,14 @@ from gesture_perception.camera.body import Person, Skeleton
 from gesture_perception.camera.operator import Operator
 from gesture_perception.feed import SourceState
 from gesture_perception.messages import rows_of
-from gesture_perception.ros.node import SILENT_AFTER_S, Health, StackNode
+from gesture_perception.ros.node import Health, StackNode
 from gesture_perception.ros.sensors import Source
 
 _REPLAYED_FROM_S: Final = 5.0  # a stamp this far from the wall clock comes from a bag or a simulator
 _RATE_OVER_FRAMES: Final = 60
 _LONGEST_SILENCE_S: Final = 1.0
+_SILENT_AFTER_S: Final = 2.0
+_FIRST_FRAME_S: Final = 6.0
 
 
 class Output:
@@ -32,6 +34,7 @@ class Output:
         self._why_gone, self._seen, self._delay_s = "", False, 0.0
         self._sent_s: deque[float] = deque(maxlen=_RATE_OVER_FRAMES)
         node.listen(DiagnosticArray, "pilot/state", self._on_pilot)
+        self._patience = node.every(_FIRST_FRAME_S, self._miss_first_frame)
 
     def people(self, t: float, people: list[Person]) -> None:
         self.skeleton(t, self.operator.follow(t, people))
@@ -68,8 +71,13 @@ class Output:
         advice = "The operator is lost. Stand where you last were, or disarm." if awaited else ""
         return Health(self._why_gone or self.doubt or advice, values)
 
+    def _miss_first_frame(self) -> None:
+        self._patience.cancel()
+        if not (self._sent_s or self._why_gone or self.is_file):
+            self._node.get_logger().warning("No frames are coming. Is the camera's driver running?")
+
     def _is_silent(self) -> bool:
-        return not self._sent_s or time.monotonic() - self._sent_s[-1] > SILENT_AFTER_S
+        return not self._sent_s or time.monotonic() - self._sent_s[-1] > _SILENT_AFTER_S
 
     def _announce(self, state: SourceState, *, live: bool) -> None:
         number, silence_s = self.operator.number, self._allowed_silence_s()
