@@ -33,6 +33,7 @@
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-qrcode</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-setproctitle</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

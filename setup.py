@@ -54,6 +54,7 @@ setup(
         "rosbags>=0.11.9,<0.12",
         "scikit-learn>=1.4",
         "scipy>=1.11",
+        "setproctitle>=1.3",
     ],
     extras_require={
         **EXTRAS,

@@ -6,30 +6,31 @@
 
 arguments:
   sensor:
+    metavar: SOURCE
     about: >-
       Where motion comes from: demo, phone, a camera's number, a video file, kinect, rgbd, rgb, azure, tf, or
       topics (somebody else publishes). Join phone and a camera with +. If empty: the demo in a loop, or
       topics once a bag, model, port or real robot is named.
   mirrored: {default: false, about: The camera's picture is a mirror image.}
-  app: {about: "A phone app to take motion from, instead of the phone page. See docs/phone.md."}
-  host: {about: The address on which the phone page is served.}
-  certificate: {about: "The phone page's HTTPS certificate. If empty: one made on first use."}
-  key: {about: That certificate's private key.}
-  bag: {about: "A bag or recording to play. BAG:/topic names one of several sensor topics."}
+  app: {metavar: APP, about: "A phone app to take motion from, instead of the phone page. See docs/phone.md."}
+  host: {metavar: ADDRESS, about: The address on which the phone page is served.}
+  certificate: {metavar: FILE, about: "The phone page's HTTPS certificate. If empty: one made on first use."}
+  key: {metavar: FILE, about: That certificate's private key.}
+  bag: {metavar: FILE, about: "A bag or recording to play. BAG:/topic names one of several sensor topics."}
   rate: {default: 1.0, within: [0.05, 1000], about: How many times faster than real time the bag plays.}
   loop: {default: false, about: Play the bag or the demo again and again.}
-  model: {about: "The gesture model: a file, or builtin-left for the left hand. If empty: builtin."}
-  tasks: {about: "The task model file. If empty: builtin."}
-  takes: {about: "The gesture folder that teaching fills. If empty: one in the user's data folder."}
+  model: {metavar: MODEL, about: "The gesture model: a file, or builtin-left for the left hand. If empty: builtin."}
+  tasks: {metavar: MODEL, about: "The task model file. If empty: builtin."}
+  takes: {metavar: FOLDER, about: "The gesture folder that teaching fills. If empty: one in the user's data folder."}
   robot: {default: create2, about: "The robot; none publishes cmd_vel."}
-  port: {about: "The robot's serial device or address. If empty: the robot is simulated."}
-  actions: {about: "The actions file. If empty: the shipped one."}
+  port: {metavar: DEVICE, about: "The robot's serial device or address. If empty: the robot is simulated."}
+  actions: {metavar: YAML, about: "The actions file. If empty: the shipped one."}
   armed: {default: false, about: Arm the robot at the start.}
-  record: {about: A new bag to record the run in.}
-  picture: {about: A picture file in which the robot's path is saved at the end.}
-  params_file: {about: A ROS parameter file for the nodes.}
-  namespace: {about: The namespace of all nodes and topics.}
-  nodes: {about: "The nodes to start on this host, separated by commas. If empty: all that are needed."}
+  record: {metavar: BAG, about: A new bag to record the run in.}
+  picture: {metavar: FILE, about: A picture file in which the robot's path is saved at the end.}
+  params_file: {metavar: YAML, about: A ROS parameter file for the nodes.}
+  namespace: {metavar: NAME, about: The namespace of all nodes and topics.}
+  nodes: {metavar: NAMES, about: "The nodes to start on this host, separated by commas. If empty: all that are needed."}
   network: {default: false, about: "Discover nodes on other hosts. Anyone on the network can then drive."}
   use_sim_time: {default: false, about: Follow /clock. Playing a bag sets this.}
   rviz: {default: false, about: Open RViz.}

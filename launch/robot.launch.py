@@ -3,18 +3,19 @@
 import atexit
 from contextlib import ExitStack
 
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from gesture_bringup.graph.description import ARGUMENTS, PACKAGE
 from gesture_bringup.graph.plan import make_plan
 
 
-def start(context: LaunchContext) -> list[ExecuteProcess]:
+def start(context: LaunchContext) -> list[Action]:
     cleanup = ExitStack()
     atexit.register(cleanup.close)
     plan = make_plan({name: context.launch_configurations[name] for name in ARGUMENTS}, cleanup)
+    plan.check()
     common = {"additional_env": plan.environment, "output": "screen"}
     programs = [
         ExecuteProcess(name=p.name, cmd=p.command, on_exit=None if p.optional else Shutdown(), **common)
@@ -33,7 +34,7 @@ def start(context: LaunchContext) -> list[ExecuteProcess]:
         )
         for node in plan.nodes
     ]
-    return [*programs, *nodes]
+    return [*[LogInfo(msg=plan.summary)] * bool(plan.summary), *programs, *nodes]
 
 
 def generate_launch_description() -> LaunchDescription:

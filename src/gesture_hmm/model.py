@@ -95,9 +95,12 @@ class Model:
 
     def prepare(self) -> None:
         """Do now what the first samples and the first gesture would wait for."""
+        self.prepare_chains()
+        self.judge.prepare()
+
+    def prepare_chains(self) -> None:
         for repertoire in self.repertoires.values():
             repertoire.bank(repertoire.view)
-        self.judge.prepare()
 
     def save(self, path: str | Path) -> None:
         state = {

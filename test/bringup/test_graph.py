@@ -1,6 +1,7 @@
 import os
 from contextlib import ExitStack
 from importlib.metadata import entry_points
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,16 +9,19 @@ import pytest
 
 from gesture_bringup.graph.description import GRAPH
 from gesture_bringup.graph.plan import make_plan
+from gesture_perception.camera.weights import FOLDER_VARIABLE
 from gesture_perception.errors import InputError
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Performer
 
 ROOT = Path(__file__).parents[2]
+ALIAS_BOMB = "a: &a [x]\n" + "".join(f"{n}: &{n} [{f'*{o}, ' * 9}]\n" for o, n in pairwise("abcdefghij"))
 
 
 def planned(**arguments):
     with ExitStack() as cleanup:
         plan = make_plan({"namespace": f"graph_{os.getpid()}", **arguments}, cleanup)
+        plan.check()
     return plan, {node.name: node.parameters for node in plan.nodes}
 
 
@@ -73,6 +77,7 @@ def test_another_rate_puts_every_node_on_the_players_clock(tmp_path):
         ({"tasks": "missing.model"}, "missing.model"),
         ({"record": "."}, "exists already"),
         ({"picture": "path.txt"}, "ends in one of"),
+        ({"app": "phyphox"}, "phyphox@HOST"),
     ],
 )
 def test_wrong_arguments_are_refused_before_any_node_starts(arguments, words):
@@ -88,12 +93,36 @@ def test_wrong_arguments_are_refused_before_any_node_starts(arguments, words):
         ("bridge: {ros__parameters: {robot: nxt}}", "sets robot"),
         ("recognizer: {sensitivity: 0.6}", "then ros__parameters"),
         ("recognizer: {ros__parameters: {sensitivity: }}", "has no value"),
+        ("recognizer: {ros__parameters: {model: 2024-13-45}}", "is not YAML"),
+        (
+            ALIAS_BOMB,
+            "aliases",
+        ),
     ],
 )
 def test_a_parameter_file_cannot_arm_or_change_the_robot(tmp_path, text, words):
     (file := tmp_path / "parameters.yaml").write_text(text)
     with pytest.raises(InputError, match=words):
         planned(port="/dev/null", params_file=str(file))
+
+
+def test_a_camera_without_the_pose_model_is_refused_before_any_node_starts(tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    with pytest.raises(InputError, match="gesture fetch-pose-model"):
+        planned(sensor="0")
+    assert "skeleton" in planned(sensor="azure")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({}, "from the synthetic performer drive a simulated create2."),
+        ({"sensor": "phone", "port": "/dev/null"}, "from the phone drive the create2 on /dev/null."),
+        ({"robot": "none"}, "from the sensor topics drive cmd_vel."),
+    ],
+)
+def test_the_user_is_told_what_drives_what(arguments, words):
+    assert words in planned(**arguments)[0].summary
 
 
 def test_the_launch_files_executables_are_the_graphs_modules():

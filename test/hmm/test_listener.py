@@ -112,3 +112,21 @@ def test_a_held_gesture_is_dropped(model, fault):
     }
     assert names(heard(Listener(model, 0.5), [*before, release])) == ["triangle"]
     assert heard(Listener(model, 0.5), before + ending[fault]) == []
+
+
+@pytest.mark.parametrize("sensors", [["skeleton"], ["phone"], ["skeleton", "phone"]])
+def test_a_new_model_at_any_moment_neither_loses_nor_repeats_a_gesture(model, sensors):
+    stream, _ = Performer(0).stream(GESTURES, "both")
+    feed = list(feed_of(replace(stream, tracks={sensor: stream.tracks[sensor] for sensor in sensors})))
+    for every in (7, 23, 61):
+        listener, events = Listener(model, 0.5), []
+        for first in range(0, len(feed), every):
+            events += heard(listener, feed[first : first + every]) + listener.use(model)
+        assert names(events) == GESTURES
+
+
+def test_a_new_model_names_what_the_button_is_holding(model):
+    listener, feed = Listener(Model.fit(synthetic_lessons("both", GESTURES[:2])), 0.5), held(phone_take())
+    heard(listener, feed[:20])
+    listener.use(model)
+    assert names(heard(listener, feed[20:])) == ["triangle"]

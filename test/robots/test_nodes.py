@@ -17,7 +17,8 @@ from sensor_msgs.msg import BatteryState, Joy, Range
 from std_msgs.msg import Bool, String
 
 from gesture_bringup.graph.supervisor import is_alive
-from gesture_perception.ros.keyed import keyed, rows_of
+from gesture_perception.messages import rows_of
+from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED
 from gesture_perception.ros.sensors import buttons_message, stamp_at
 from robot_bridge.actions.taught import write_action

@@ -14,8 +14,9 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Empty
 
+from gesture_perception.messages import rows_of
 from gesture_perception.performer import Performer
-from gesture_perception.ros.keyed import keyed, rows_of
+from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.sensors import Source, stamp_at
 from support.robots import Simulator
 from support.ros import Ros, wait_until

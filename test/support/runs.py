@@ -41,7 +41,7 @@ class Run:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def node(self, name):
-        return next(child for child in self.children() if child.cmdline()[2].endswith(f".ros.{name}"))
+        return next(child for child in self.children() if child.name().startswith(f"{name}_node"))
 
     def wait_for(self, condition, what):
         wait_until(lambda: condition() or self.process.poll() is not None, what, seconds=90)

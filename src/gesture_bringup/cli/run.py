@@ -17,13 +17,13 @@ def _option(argument: Argument) -> Callable[[Any], Any]:
     flag = _FLAGS.get(argument.name, f"--{argument.name.replace('_', '-')}")
     if isinstance(argument.default, bool):
         return click.option(flag, argument.name, is_flag=True, help=argument.about)
-    kind: Any = click.Choice(argument.choices) if argument.choices else str
-    if argument.within:
-        kind = click.FloatRange(argument.within[0], argument.within[1])
-    shown = bool(argument.default)
-    return click.option(
-        flag, argument.name, type=kind, default=argument.default, show_default=shown, help=argument.about
-    )
+    value: dict[str, Any] = {"metavar": argument.metavar}
+    if argument.choices:
+        value = {"type": click.Choice(argument.choices)}
+    elif argument.within:
+        value = {"type": click.FloatRange(argument.within[0], argument.within[1])}
+    default, about = argument.default, argument.about
+    return click.option(flag, argument.name, default=default, show_default=bool(default), help=about, **value)
 
 
 def _graph_options(function: Any) -> Any:
@@ -34,7 +34,9 @@ def _graph_options(function: Any) -> Any:
 
 @click.command("run")
 @click.option("--phone", is_flag=True, help="Serve the phone page. Short for --sensor phone.")
-@click.option("--camera", default="", metavar="N", help="Use this camera. Short for --sensor N.")
+@click.option(
+    "--camera", default="", metavar="N", help="A webcam's number, a video, kinect or rgbd; see --sensor."
+)
 @_graph_options
 def command(phone: bool, camera: str, **arguments: Any) -> None:
     """Start the nodes, each in its own process. With no options, the demo runs until Ctrl-C.

@@ -24,6 +24,7 @@ class Argument:
     name: str
     about: str
     default: Value = ""
+    metavar: str = "TEXT"
     choices: tuple[str, ...] = ()
     within: tuple[float, ...] = ()
 

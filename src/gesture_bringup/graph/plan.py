@@ -5,16 +5,17 @@ from __future__ import annotations
 import fcntl
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from gesture_bringup.graph.checks import check_inputs
 from gesture_bringup.graph.description import GRAPH, Value, parse_arguments
-from gesture_bringup.graph.settings import Settings, derive
+from gesture_bringup.graph.settings import Settings, derive, summary_of
 from gesture_perception.errors import InputError
 
 
@@ -42,19 +43,19 @@ class Plan:
     params_files: list[str]
     environment: dict[str, str]
     scratch: Path
+    summary: str  # for the user
+    check: Callable[[], None]  # of the files and devices that it names; to be called before anything starts
 
 
 def make_plan(given: Mapping[str, Value], cleanup: ExitStack) -> Plan:
-    """Check all that can be checked before a node starts. Close `cleanup` when the run is over."""
+    """Close `cleanup` when the run is over."""
     scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gesture-")))
     settings = derive(parse_arguments(given), scratch)
     plan = _plan_of(settings, scratch)
     if not plan.nodes:
         raise InputError(f"these arguments need none of the nodes {', '.join(settings['nodes'])}.")
-    names = [node.name for node in plan.nodes]
-    check_inputs(settings, names)
-    for name in names:
-        _claim(plan.namespace, name, cleanup)
+    for node in plan.nodes:
+        _claim(plan.namespace, node.name, cleanup)
     return plan
 
 
@@ -69,15 +70,20 @@ def _plan_of(settings: Settings, scratch: Path) -> Plan:
         words = {"use_sim_time": "$use_sim_time", **node["parameters"]}
         return {name: value(word) for name, word in words.items() if value(word)}
 
-    environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "OPENBLAS_NUM_THREADS": "1"}
+    environment = {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
+        "OPENBLAS_NUM_THREADS": "1",
+        "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}"),
+    }
     if not settings["network"]:  # a sourced ROS sets SUBNET by itself, so the environment is no request
         environment |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+    nodes = [
+        PlannedNode(name, node["module"], parameters(node), node.get("ends_the_run", False))
+        for name, node in GRAPH["nodes"].items()
+        if wanted(node) and name in settings["nodes"]
+    ]
     return Plan(
-        nodes=[
-            PlannedNode(name, node["module"], parameters(node), node.get("ends_the_run", False))
-            for name, node in GRAPH["nodes"].items()
-            if wanted(node) and name in settings["nodes"]
-        ],
+        nodes=nodes,
         programs=[
             Program(name, [value(word) for word in program["command"]], program.get("optional", False))
             for name, program in GRAPH["programs"].items()
@@ -88,6 +94,8 @@ def _plan_of(settings: Settings, scratch: Path) -> Plan:
         params_files=[settings["params_file"]] if settings["params_file"] else [],
         environment=environment,
         scratch=scratch,
+        summary=summary_of(settings),
+        check=partial(check_inputs, settings, [node.name for node in nodes]),
     )
 
 

@@ -53,6 +53,19 @@ def derive(arguments: Settings, scratch: Path) -> Settings:
     return s
 
 
+def summary_of(s: Settings) -> str:
+    """What drives what, in one line. Empty for a part of the stack, or for a program that reads JSON."""
+    if s["json"] or s["nodes"] != list(GRAPH["nodes"]):
+        return ""
+    camera = f"camera {s['camera']}" if s["camera"].isdecimal() else s["camera"]
+    sources = ["the synthetic performer" * s["demo"], s["bag"], camera, "the phone" * s["phone"]]
+    robot = f"a simulated {s['robot']}" if s["simulated"] else f"the {s['robot']} on {s['port']}"
+    return (
+        f"Gestures from {' and '.join(filter(None, sources)) or 'the sensor topics'} "
+        f"drive {robot if s['bridged'] else 'cmd_vel'}. Ctrl-C ends the run."
+    )
+
+
 def _sensors(s: Settings) -> Settings:
     chosen = [part for part in s["sensor"].split("+") if part]
     cameras = [part for part in chosen if part not in _NOT_CAMERAS]

@@ -1,92 +1,114 @@
-"""Starts a plan's processes, and ends them all when one ends or the user does."""
+"""Starts a plan's processes, and ends them all when one ends or the user does.
+
+Nodes are forked from this process, which has imported their modules but has not started ROS. So NumPy
+and rclpy are loaded once, not once a node.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
 import json
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib import import_module
+from multiprocessing.process import BaseProcess
 from typing import Final
 
 import psutil
+from setproctitle import setproctitle
 
 from gesture_bringup.graph.plan import Plan, PlannedNode
+from gesture_perception.endings import catch_endings
 from gesture_perception.errors import InputError
 
-_POLL_S: Final = 0.02
+_POLL_S: Final = 0.05
 _GRACE_S: Final = 8.0  # to halt the robot, close a bag and draw a picture
 _PR_SET_PDEATHSIG: Final = 1
-
-Process = subprocess.Popen[bytes]
+_FORKS: Final = multiprocessing.get_context("fork")
 
 
 def supervise(plan: Plan) -> None:
     """Returns when the run has ended well. If a node dies, the error names it."""
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: signals.append(number))
-    nodes: dict[str, Process] = {}
-    programs: dict[str, Process] = {}
+    os.environ.update(plan.environment)
+    # Checking a video starts threads, which a later fork would not survive.
+    with ProcessPoolExecutor(1, _FORKS) as aside:
+        checked = aside.submit(plan.check)
+        for node in plan.nodes:
+            import_module(node.module)
+        checked.result()
+    if plan.summary:
+        print(plan.summary, flush=True)
+    endings = catch_endings()
+    nodes: dict[str, BaseProcess] = {}
+    programs: dict[str, BaseProcess] = {}
     try:
         for program in plan.programs:
-            programs[program.name] = _start(program.command, plan)
+            programs[program.name] = _start(partial(os.execvp, program.command[0], program.command))
         for node in plan.nodes:
-            nodes[node.name] = _start(_command_of(node, plan), plan)
+            nodes[node.name] = _start(partial(_be_node, node, _ros_arguments(node, plan)))
         needed = {program.name: programs[program.name] for program in plan.programs if not program.optional}
         needed |= {f"{name} node": process for name, process in nodes.items()}
         may_end = [f"{node.name} node" for node in plan.nodes if node.ends_the_run]
-        while not signals:
+        while not endings:
             for name, process in needed.items():
-                if process.poll() == -signal.SIGPIPE or (process.returncode == 0 and name in may_end):
+                status = process.exitcode
+                if status == -signal.SIGPIPE or (status == 0 and name in may_end):
                     return
-                if process.returncode is not None:
-                    raise InputError(f"the {name} {_fate(process.returncode)}, so the run has ended.")
+                if status is not None:
+                    raise InputError(f"the {name} {_fate(status)}, so the run has ended.")
             time.sleep(_POLL_S)
     finally:
         _end(nodes.values())
         _end(programs.values())
 
 
-def _command_of(node: PlannedNode, plan: Plan) -> list[str]:
+def _ros_arguments(node: PlannedNode, plan: Plan) -> list[str]:
     own_file = plan.scratch / f"{node.name}.yaml"
     full_name = f"{plan.namespace.rstrip('/')}/{node.name}"
     # JSON is YAML in which all text is quoted: ROS would read a bare `0` or `no` as a number or a truth.
     content = json.dumps({full_name: {"ros__parameters": node.parameters}}, ensure_ascii=False)
     own_file.write_text(content, encoding="utf-8")
-    command = [sys.executable, "-m", node.module, "--ros-args", "-r", f"__ns:={plan.namespace}"]
+    arguments = ["--ros-args", "-r", f"__ns:={plan.namespace}"]
     for source, target in plan.remaps:
-        command += ["-r", f"{source}:={target}"]
+        arguments += ["-r", f"{source}:={target}"]
     for file in [*plan.params_files, *([str(own_file)] if node.parameters else [])]:
-        command += ["--params-file", file]
-    return command
+        arguments += ["--params-file", file]
+    return arguments
 
 
-def _start(command: list[str], plan: Plan) -> Process:
-    """In a session of its own, so that Ctrl-C reaches the supervisor alone, which ends things in order."""
-    return subprocess.Popen(
-        command,
-        env=os.environ | plan.environment,
-        stdin=subprocess.DEVNULL,
-        start_new_session=True,
-        preexec_fn=_end_with_parent if sys.platform == "linux" else None,
-    )
+def _be_node(node: PlannedNode, ros_arguments: list[str]) -> None:
+    os.environ["SPT_NOENV"] = "1"  # else the title would overwrite the environment that /proc shows
+    setproctitle(f"{node.name}_node {node.module}")
+    sys.argv = [node.module, *ros_arguments]
+    import_module(node.module).main()
 
 
-def _end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+def _start(job: Callable[[], object]) -> BaseProcess:
+    def run() -> None:
+        os.setsid()  # so that Ctrl-C reaches the supervisor alone, which ends things in order
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        job()
+
+    process = _FORKS.Process(target=run)
+    process.start()
+    return process
 
 
-def _end(processes: Collection[Process]) -> None:
+def _end(processes: Collection[BaseProcess]) -> None:
     """Ask first, then kill. What a process started, such as a bridge's keeper, is waited for too."""
-    family = [member for process in processes if process.poll() is None for member in _family(process.pid)]
-    for process in processes:
-        process.terminate()
-        process.send_signal(signal.SIGCONT)
+    heads = [psutil.Process(process.pid) for process in processes if process.exitcode is None]
+    family = [member for head in heads for member in (head, *head.children(recursive=True))]
+    for head in heads:
+        head.terminate()
+        head.resume()
     deadline = time.monotonic() + _GRACE_S
     while time.monotonic() < deadline and any(map(is_alive, family)):
         time.sleep(_POLL_S)
@@ -94,12 +116,7 @@ def _end(processes: Collection[Process]) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             member.kill()
     for process in processes:
-        process.wait()
-
-
-def _family(pid: int) -> list[psutil.Process]:
-    process = psutil.Process(pid)
-    return [process, *process.children(recursive=True)]
+        process.join()
 
 
 def is_alive(process: psutil.Process) -> bool:

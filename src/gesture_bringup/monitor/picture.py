@@ -29,9 +29,11 @@ def save_picture(path: Path, trip: Trip) -> None:
     for number, (gesture, pose) in enumerate(trip.gestures, start=1):
         near = (place for place in labels if math.dist(place, pose[:2]) < _SAME_PLACE_M)
         labels.setdefault(next(near, pose[:2]), []).append(f"{number}. {gesture}")
+    middle = sum(axes.get_xlim()) / 2
     for place, lines in labels.items():
         label = "\n".join(lines)
         axes.plot(*place, "o", color=_PATH)
-        axes.annotate(label, place, xytext=(7, 7), textcoords="offset points", fontsize=9, parse_math=False)
+        shift, side = ((-7, 7), "right") if place[0] > middle else ((7, 7), "left")  # so it stays inside
+        axes.annotate(label, place, shift, textcoords="offset points", ha=side, fontsize=9, parse_math=False)
     with atomic_write(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())

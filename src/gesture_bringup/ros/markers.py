@@ -41,7 +41,7 @@ class Markers:
         for sensor, heard_at in self._heard_at.items():
             if time.monotonic() - heard_at > _SHOWN_FOR_S:
                 self._scene.forget_sensor(sensor)
-        header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id="odom")
+        header = Header(stamp=self._node.stamp(), frame_id="odom")
         markers = [_marker(shape, header) for shape in self._scene.shapes()]
         drawn = {marker.ns for marker in markers}
         markers += [Marker(header=header, ns=name, action=Marker.DELETE) for name in self._drawn - drawn]

@@ -20,6 +20,7 @@ from gesture_perception.ros.sensors import NOTICES
 from robot_bridge.ros.topics import pose_of
 
 _CONNECTING_S: Final = 5.0  # for so long, a robot that is not connected is no news
+_NEWS: Final = {"ended": "has played to its end", "gone": "is no longer sending"}
 
 
 class MonitorNode(StackNode):
@@ -91,8 +92,8 @@ class MonitorNode(StackNode):
     def _on_notices(self, message: DiagnosticArray) -> None:
         for notice in notices_of(message):
             self._shift_s = notice.shift_s if notice.file else self._shift_s
-            if notice.state != "streaming" and notice.t:
-                self._say(f"{notice.sensor:8} {notice.state}")
+            if notice.state in _NEWS and notice.t:
+                self._say(f"{notice.sensor:8} {_NEWS[notice.state]}")
 
     def _say(self, text: str) -> None:
         if not self._json:

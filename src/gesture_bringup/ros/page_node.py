@@ -38,7 +38,6 @@ class PageNode(TeachingNode):
         self._pilot_heard_at = 0.0
         self._wanted = False
         self._watching: ExitStack | None = None
-        self._wake = self.create_guard_condition(self._follow_wish)
         self.listen(DiagnosticArray, "gesture/events", self._on_events)
         self.listen(DiagnosticArray, "gesture/vocabulary", self._on_vocabulary, LATCHED)
 
@@ -66,7 +65,7 @@ class PageNode(TeachingNode):
     def watch(self, wanted: bool) -> None:
         if wanted != self._wanted:
             self._wanted = wanted
-            self._wake.trigger()
+            self.soon(self._follow_wish)
 
     def start_watching(self, watching: ExitStack) -> None:
         """Subscribe to the busy topics, which cost CPU and so are heard only while a page is open."""

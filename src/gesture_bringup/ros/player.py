@@ -20,13 +20,11 @@ from gesture_perception.files.bags import is_bag
 from gesture_perception.files.feeds import read_feed, sensors_in
 from gesture_perception.messages import BUTTONS_TOPIC, MAX_SILENCE_S
 from gesture_perception.recording import SENSORS, Sensor
-from gesture_perception.ros.audience import Audience
+from gesture_perception.ros.audience import ALONE_WAIT_S, MATCHING_S, Audience
 from gesture_perception.ros.node import Health, StackNode, run_node
 from gesture_perception.ros.sensors import SAMPLE_DEPTH, Source, buttons_message, stamp_at
 
 READY_WITHIN_S: Final = 60.0
-_ALONE_WAIT_S: Final = 3.0
-_MATCHING_S: Final = 0.3  # the two ends of a topic do not find each other at the same moment
 _BETWEEN_TAKES_S: Final = 1 / 30
 
 
@@ -95,8 +93,8 @@ class PlayerNode(StackNode):
             raise InputError(
                 f"the player gave up after {READY_WITHIN_S:.0f} s of waiting for {self._awaited}"
             )
-        self._wait_until(lambda: all(source.listeners for source in self._sources.values()), _ALONE_WAIT_S)
-        self._sleep(_MATCHING_S)
+        self._wait_until(lambda: all(source.listeners for source in self._sources.values()), ALONE_WAIT_S)
+        self._sleep(MATCHING_S)
         self._cursor = self._cursor if self._owns_clock else time.time()
         self._playback.resume(self._cursor, time.monotonic())
 
@@ -133,7 +131,7 @@ class PlayerNode(StackNode):
     def _keep_pace(self) -> None:
         """Our own clock can wait for a recognizer that is behind, so no rate loses a sample."""
         if len(self._in_flight) == self._in_flight.maxlen:
-            self._wait_until(lambda: self._audience.has_heard(*self._in_flight[0]), _ALONE_WAIT_S)
+            self._wait_until(lambda: self._audience.has_heard(*self._in_flight[0]), ALONE_WAIT_S)
         if self._playback.wait_s(self._cursor, time.monotonic()) < -USUAL_SILENCE_S / 2:
             self._playback.resume(self._cursor, time.monotonic())
 
@@ -154,7 +152,7 @@ class PlayerNode(StackNode):
 
     def _let_robot_finish(self) -> None:
         self._playback.limit = math.inf
-        self._sleep(_MATCHING_S)
+        self._sleep(MATCHING_S)
         while not self._wait_until(self._audience.is_done, 10.0) and self._audience.robot_is_moving():
             pass
 

@@ -11,7 +11,6 @@ from typing import Final
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Joy
 
@@ -21,6 +20,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.feed import Buttons, Sample
 from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
 from gesture_perception.recording import SENSORS, Recording, Sensor
+from gesture_perception.ros.spinner import Spinner
 
 DISCOVERY_S: Final = 7.0  # DDS announces itself every 3 s, and the first may be missed
 PERSON_PATIENCE_S: Final = 60.0
@@ -101,21 +101,20 @@ def record_node(namespace: str) -> Iterator[RecordNode]:
     rclpy.init(
         args=["--ros-args", "-r", f"__ns:={namespace}"], signal_handler_options=SignalHandlerOptions.NO
     )
-    node, executor = RecordNode(), SingleThreadedExecutor()
-    executor.add_node(node)
+    node = RecordNode()
+    spinner = Spinner(node)
 
     def spin() -> None:
         while not node.finished:
-            executor.spin_once(timeout_sec=0.05)
+            spinner.spin_once(0.05)
 
-    spinner = threading.Thread(target=spin)
-    spinner.start()
+    thread = threading.Thread(target=spin)
+    thread.start()
     try:
         yield node
     finally:
         node.teach(False)
         node.finished = True
-        spinner.join()
-        executor.shutdown(timeout_sec=0)
+        thread.join()
         node.destroy_node()
         rclpy.shutdown()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
 from typing import Final
 
 import numpy as np
@@ -29,16 +28,19 @@ class Listener:
         self._sensitivity = sensitivity
         self._shifts_s: dict[Sensor, float] = {}
         self._waiting: deque[tuple[float, Sensor, Buttons | Notice]] = deque()
-        self.use(model)
+        self._model, self._stream = model, GestureStream(model, sensitivity)
 
     @property
     def progress(self) -> Progress | None:
         return self._stream.progress
 
-    def use(self, model: Model) -> None:
-        self._model, self._stream = model, GestureStream(model, self._sensitivity)
-        if phone := self.channels.get("phone"):
-            self._stream.cut_by_button(phone.notice.cut == "button")
+    def use(self, model: Model) -> list[Event]:
+        self._model = model
+        return self._stream.use(model)
+
+    def anticipate(self, sensor: Sensor) -> None:
+        """For a caller that must wait for the next sample anyway."""
+        self._stream.anticipate(sensor)
 
     def hear(self, item: Item, arrived_s: float, steady_s: float) -> list[Event]:
         sensor: Sensor = "phone" if isinstance(item, Buttons) else item.sensor
@@ -77,9 +79,8 @@ class Listener:
             return []
         first = self.channels[next(iter(self._shifts_s), sample.sensor)]
         shift_s = self._shifts_s.setdefault(sample.sensor, 0.0)
-        if abs((apart_s := channel.offset_s - first.offset_s) - shift_s) > SAME_CLOCK_S and np.isfinite(
-            apart_s
-        ):
+        apart_s = channel.offset_s - first.offset_s
+        if SAME_CLOCK_S < abs(apart_s - shift_s) < np.inf:
             shift_s = self._shifts_s[sample.sensor] = apart_s
             self._stream.drop(sample.sensor)
         return self._stream.feed(sample.sensor, np.array([sample.t + shift_s]), sample.values[None])
@@ -105,17 +106,19 @@ class Listener:
             self._abandon(channel)
         channel.ended, channel.holding, channel.offset_s = True, False, np.inf
         events = self._stream.finish(sensor)
-        if _all_ended(self.channels.values()):  # so that each round of a loop starts as the first did
-            self.use(self._model)
-            self._shifts_s.clear()
+        if all(each.ended for each in self.channels.values()):
+            self._start_afresh()
         return events
+
+    def _start_afresh(self) -> None:
+        """So that each round of a loop starts as the first did."""
+        self._stream = GestureStream(self._model, self._sensitivity)
+        self._shifts_s.clear()
+        if phone := self.channels.get("phone"):
+            self._stream.cut_by_button(phone.notice.cut == "button")
 
     def _abandon(self, channel: Channel) -> None:
         sensor = channel.notice.sensor
         channel.holding = False
         self._waiting = deque(w for w in self._waiting if not (w[1] == sensor and isinstance(w[2], Buttons)))
         self._stream.drop(sensor)
-
-
-def _all_ended(channels: Iterable[Channel]) -> bool:
-    return all(channel.ended for channel in channels)

@@ -2,18 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from functools import partial
 from threading import Thread
 from typing import Any, Final
 
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
-from rclpy.task import Future
 from sensor_msgs.msg import Joy
 from std_srvs.srv import Trigger
 
+from gesture_hmm.live.learner import Learner
 from gesture_hmm.live.listener import Listener
-from gesture_hmm.live.models import load_models
+from gesture_hmm.live.models import Models, load_models
 from gesture_hmm.ros.topics import RecognizerTopics, Rows
 from gesture_hmm.spotting import Event, Progress
 from gesture_hmm.tasks import TaskTracker
@@ -30,14 +30,15 @@ HEARTBEAT_S: Final = 0.05
 class RecognizerNode(StackNode):
     def __init__(self) -> None:
         super().__init__("recognizer")
-        self._load = partial(
-            load_models,
+        takes = self.setting("takes", "", "A gesture folder that refines the model; reload reads it again.")
+        names = (
             self.setting("model", "builtin", "The gesture model: a file, or builtin."),
             self.setting("tasks", "builtin", "The task model: a file, or builtin."),
-            self.setting("takes", "", "A gesture folder that refines the model; reload reads it again."),
+            takes,
         )
         sensitivity = self.setting("sensitivity", 0.5, "Higher finds sloppier gestures.", within=(0.0, 1.0))
-        self._model, tasks = self._load()
+        self._model, tasks = load_models(*names)
+        self._learner = Learner(names, partial(self.soon, self._use))
         self._listener, self._tracker = Listener(self._model, sensitivity), TaskTracker(tasks)
         self._sim_time: bool = self.get_parameter("use_sim_time").value
         self._live: dict[Sensor, bool] = {}
@@ -47,16 +48,17 @@ class RecognizerNode(StackNode):
         self._event_count = 0
 
         self._out = RecognizerTopics(self)
-        self._announce_model()
+        self._out.vocabulary(self._model)
         self._sensors = {
             sensor: SensorInput(self, kind, topic, partial(self._on_sample, sensor))
             for sensor, (kind, topic) in SENSOR_TOPICS.items()
         }
         self._buttons = SensorInput(self, Joy, BUTTONS_TOPIC, self._on_buttons)
         self.listen(DiagnosticArray, SOURCES_TOPIC, self._on_notices, NOTICES)
-        self.create_service(Trigger, "reload", self._reload, callback_group=MutuallyExclusiveCallbackGroup())
+        self.create_service(Trigger, "reload", self._reload)
         self.every(HEARTBEAT_S, self._on_tick)
         self.every(1.0, self._check_live)
+        Thread(target=self._prepare, args=(bool(takes),), daemon=True).start()
 
     def health(self) -> Health:
         steady_s, channels = time.monotonic(), self._listener.channels
@@ -76,8 +78,12 @@ class RecognizerNode(StackNode):
         }
         return Health(" ".join(filter(None, problems)), {**counts, **states})
 
+    def close(self) -> None:
+        self._learner.close()
+
     def _on_sample(self, sensor: Sensor, message: Any) -> None:
         self._hear(lambda: [sample_of(sensor, message, self.now_s())])
+        self._listener.anticipate(sensor)
 
     def _on_buttons(self, message: Joy) -> None:
         self._hear(lambda: [buttons_of(message, self.now_s())])
@@ -127,35 +133,31 @@ class RecognizerNode(StackNode):
             publishers = [info.node_name for info in self._sensors[sensor].publishers()]
             self._live[sensor] = channel.notice.live and publishers == [channel.notice.node]
 
-    def _announce_model(self) -> None:
-        self._out.vocabulary(self._model)
-        # Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse it.
-        Thread(target=self._model.judge.prepare, daemon=True).start()
-
     def _pace_s(self) -> float:
         return self.now_s() if self._sim_time else time.monotonic()
 
-    async def _reload(self, _request: Any, response: Any) -> Any:
-        """Learns in a thread, so that the heartbeat goes on."""
-        loaded = Future(executor=self.executor)
+    def _prepare(self, may_be_taught: bool) -> None:
+        """Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse it."""
+        self._model.prepare()
+        if may_be_taught:
+            self.soon(self._learner.start)
 
-        def load() -> None:
-            try:
-                loaded.set_result(self._load())
-            except Exception as error:
-                loaded.set_exception(error)
+    def _reload(self, _request: Any, _response: Any) -> Future[Trigger.Response]:
+        answer: Future[Trigger.Response] = Future()
+        self._learner.learn(lambda learnt: self.soon(lambda: answer.set_result(self._use_learnt(learnt))))
+        return answer
 
-        Thread(target=load, daemon=True).start()
-        try:
-            self._model, tasks = await loaded
-        except InputError as error:
-            response.message = f"{error} The model in use is unchanged."
-            return response
-        self._listener.use(self._model)
-        self._tracker = TaskTracker(tasks)
-        self._announce_model()
-        response.success, response.message = True, f"{len(self._model.gestures)} gestures"
-        return response
+    def _use_learnt(self, learnt: Models | InputError) -> Trigger.Response:
+        if isinstance(learnt, InputError):
+            return Trigger.Response(message=f"{learnt} The model in use is unchanged.")
+        self._tracker = TaskTracker(learnt[1])
+        self._use(learnt)
+        self._out.vocabulary(self._model)
+        return Trigger.Response(success=True, message=f"{len(self._model.gestures)} gestures")
+
+    def _use(self, models: Models) -> None:
+        self._model, _ = models
+        self._publish(self._listener.use(self._model), time.monotonic())
 
 
 def main() -> None:

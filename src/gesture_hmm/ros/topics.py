@@ -17,7 +17,7 @@ Rows = list[tuple[str, Mapping[str, object]]]
 
 class RecognizerTopics:
     def __init__(self, node: StackNode) -> None:
-        self._node, self._clock = node, node.get_clock()
+        self._node = node
         self._listeners: list[str] = []
         self._name = node.create_publisher(String, "gesture/name", 10)
         self._task = node.create_publisher(String, "task/name", 10)
@@ -61,4 +61,4 @@ class RecognizerTopics:
         return " ".join(self._listeners)
 
     def _keyed(self, rows: Rows) -> DiagnosticArray:
-        return keyed(self._clock.now().to_msg(), rows)
+        return keyed(self._node.stamp(), rows)

@@ -28,6 +28,8 @@ _ECHO_S: Final = 0.3  # one sensor may see a gesture go on for this long after t
 _SAME_CLOCK_S: Final = 2.0
 _NEARLY_DONE: Final = 0.6
 _SURE: Final = 0.95
+_HEARD_AGAIN_S: Final = 4.0  # by a new model: a slow gesture, and its run-up
+_STILL_NEWS_S: Final = 0.2  # it may be sure a frame or two before the old one would have been
 
 
 @dataclass
@@ -38,7 +40,8 @@ class _Run:
     newest: float
     history: History = field(default_factory=History)
     spotter: Spotter | None = None
-    claimed: float = -math.inf  # by the other sensor's events
+    claimed: float = -math.inf  # by the other sensor's events, or an earlier model's
+    reported: float = -math.inf  # the end of its own latest event
 
     def lead(self, now: float) -> Lead | None:
         """None also if the sensor has fallen silent by now."""
@@ -86,6 +89,21 @@ class GestureStream:
         if (run := self._runs.get(sensor)) and (spotter := run.spotter) and spotter.has_proposal:
             self._catch_up(sensor)  # what was held back gives no event
             spotter.anticipate()
+
+    def use(self, model: Model) -> list[Event]:
+        """Go on with another model. It hears the last seconds again, so that no gesture under way is lost."""
+        for sensor in list(self._runs):
+            self._catch_up(sensor)  # what was held back gives no event
+            if sensor not in model.repertoires:
+                self.drop(sensor)
+        self._model, events = model, list[Event]()
+        for sensor, run in self._runs.items():
+            was_spotting, run.spotter = run.spotter, None
+            run.claimed = max(run.claimed, run.reported)
+            if was_spotting and (recent := run.history.between(run.newest - _HEARD_AGAIN_S, run.newest)):
+                found = self._spot(sensor, run, Track(recent.t, points_of(sensor, recent)[1]))
+                events += [event for event in found if event.fired > run.newest - _STILL_NEWS_S]
+        return events
 
     def cut_by_button(self, on: bool) -> None:
         """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
@@ -187,6 +205,7 @@ class GestureStream:
 
     def _claim(self, run: _Run, end: float) -> None:
         """Keep the other sensor from reporting the same motion."""
+        run.reported = end
         if other := self._other(run):
             other.claimed = end + _ECHO_S
             if other.spotter:

@@ -47,11 +47,17 @@ def read_weights(name: str) -> bytes:
     return content
 
 
+def check_weights() -> None:
+    for name in _SHA256:
+        read_weights(name)
+
+
 def has_weights() -> bool:
     try:
-        return all(read_weights(name) for name in _SHA256)
+        check_weights()
     except InputError:
         return False
+    return True
 
 
 def fetch_weights() -> None:

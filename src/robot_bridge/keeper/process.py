@@ -3,10 +3,10 @@
 import contextlib
 import math
 import select
-import signal
 import time
 from typing import Final, NamedTuple
 
+from gesture_perception.endings import catch_endings
 from robot_bridge.drivers import driver_class
 from robot_bridge.hardware.driver import Driver
 from robot_bridge.hardware.settings import Settings
@@ -31,11 +31,10 @@ class Job(NamedTuple):
 def keep(job: Job, node: Pipes) -> None:
     """Serve the node until it is gone or a signal comes. A failure is sent to it as text."""
     loop = _Loop(job, node)
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, loop.end)
+    endings = catch_endings()
     try:
         with contextlib.suppress(EOFError):
-            loop.run()
+            loop.run(endings)
     finally:
         if loop.link:
             halt_and_leave(loop.keeper.driver, loop.link)
@@ -59,17 +58,13 @@ class _Loop:
         self._job, self._node = job, node
         self.keeper = Keeper(driver_class(job.robot)(job.settings), time.monotonic())
         self.link: Link | None = None
-        self._ended = False
         self._give_up_at = time.monotonic() + job.patience_s
         self._open_at = self._reported_at = -math.inf
         self._reported: object = None
         self._failure = ""
 
-    def end(self, *_: object) -> None:
-        self._ended = True
-
-    def run(self) -> None:
-        while not self._ended:
+    def run(self, endings: list[int]) -> None:
+        while not endings:
             if self.link is None and time.monotonic() >= self._open_at:
                 self._open()
             self._exchange()

@@ -18,7 +18,7 @@ from robot_bridge.pilot.tracker import Tracker
 from robot_bridge.timing import FRESH_S, REFRESH_S
 
 IDLE_TICK_S: Final = 0.1
-DISARMED: Final = "Disarmed. Arm the robot to drive it."
+DISARMED: Final = "Disarmed."
 STOPPED: Final = "Stopped."
 PLAYED: Final = "A recording cannot arm a real robot. Use --armed, a button or the arm service."
 
@@ -202,9 +202,13 @@ class Pilot:
         hazard = blocker or (first(hazards) if self.armed else None)
         reason = hazard.advice if hazard else self._reason or ("" if self.armed else DISARMED)
         action = self._maneuver.action.text if self._maneuver else "teleoperation" * self._teleoperated
-        reason = "" if self.moving else reason
+        reason = "" if self.moving else self._how_to_arm() if reason == DISARMED else reason
         hearing = self._operators.is_steady(self._now)
         return Status(self.armed, not blocker, self.moving, action, self._task, reason, self._done, hearing)
+
+    def _how_to_arm(self) -> str:
+        gestures = " or ".join(name for name, does in self.actions.gestures.items() if does.control == "arm")
+        return f"{DISARMED} To drive, press Arm{gestures and ', or make the gesture '}{gestures}."
 
     def _obey(self, action: Action, sensors: Collection[str], *, replayed: bool) -> str:
         """Return why the action is refused, or nothing."""

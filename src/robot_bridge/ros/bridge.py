@@ -12,7 +12,8 @@ from sensor_msgs.msg import BatteryState, Range
 from std_msgs.msg import String
 
 from gesture_perception.errors import InputError
-from gesture_perception.ros.keyed import keyed, rows_of
+from gesture_perception.messages import rows_of
+from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import Health, StackNode, run_node
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hardware.driver import Battery
@@ -114,7 +115,7 @@ class BridgeNode(StackNode):
         self._replayed = topics.is_replayed(self, topics.DRIVE, topics.COMMANDS)
 
     def _on_report(self, report: Report) -> None:
-        now, stamp = time.monotonic(), self.get_clock().now().to_msg()
+        now, stamp = time.monotonic(), self.stamp()
         condition = report.condition
         if self._replayed:
             condition = condition._replace(hazards=condition.hazards | {Hazard.BAG_DRIVES})

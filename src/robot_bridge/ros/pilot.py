@@ -16,10 +16,9 @@ from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
 from gesture_perception.errors import InputError
-from gesture_perception.messages import buttons_of
-from gesture_perception.ros.keyed import keyed, rows_of
+from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
+from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED, Health, StackNode, run_node
-from gesture_perception.ros.sensors import BUTTONS_TOPIC
 from robot_bridge.actions.files import load_actions
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hazards import Hazard
@@ -116,7 +115,7 @@ class PilotNode(StackNode):
             self._publish()
             if action:
                 row = {"gesture": gesture, "action": action.text, "fired": keys.get("fired")}
-                self._motions.publish(keyed(self._stamp(), [(gesture, row)]))
+                self._motions.publish(keyed(self.stamp(), [(gesture, row)]))
 
     def _on_sensing(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
         sensors = {
@@ -200,14 +199,14 @@ class PilotNode(StackNode):
             self._outputs, self._outputs_at = self._pilot.outputs, now
             commands.append(self._outputs)
         if commands:
-            self._commands.publish(keyed(self._stamp(), map(topics.command_row, commands)))
+            self._commands.publish(keyed(self.stamp(), map(topics.command_row, commands)))
         if ticked or (status.moving and not (self._status and self._status.moving)):
             self._timer.timer_period_ns = round(1e9 * max(0.001, self._pilot.next_tick_at - time.monotonic()))
             self._timer.reset()
         status = status._replace(hearing=status.hearing and self._events.get_publisher_count() > 0)
         if status != self._status or (ticked and now - self._status_at > _STATE_EVERY_S):
             self._status, self._status_at = status, now
-            self._state.publish(keyed(self._stamp(), [("pilot", status._asdict())]))
+            self._state.publish(keyed(self.stamp(), [("pilot", status._asdict())]))
 
     def _publish_order(self, now: float, status: Status, *, ticked: bool) -> None:
         order = self._pilot.order
@@ -220,7 +219,7 @@ class PilotNode(StackNode):
         ):
             return
         if isinstance(order, Cycle):
-            self._commands.publish(keyed(self._stamp(), [topics.command_row(order)]))
+            self._commands.publish(keyed(self.stamp(), [topics.command_row(order)]))
         else:
             self._drive.publish(
                 topics.stamped_twist(order, self._drive_clock.now().to_msg())
@@ -228,9 +227,6 @@ class PilotNode(StackNode):
                 else topics.twist(order)
             )
         self._ordered, self._ordered_at = order, now
-
-    def _stamp(self) -> Any:
-        return self.get_clock().now().to_msg()
 
 
 def _lag_of(event: dict[str, str]) -> float:

@@ -1,11 +1,11 @@
 """Simulate a robot behind a pseudo-terminal, until interrupted."""
 
 import argparse
-import signal
 import sys
 from contextlib import closing
 from pathlib import Path
 
+from gesture_perception.endings import catch_endings
 from gesture_perception.errors import InputError
 from robot_bridge.sim.terminal import SIMULATED, Terminal, simulated_robot
 from robot_bridge.sim.wire import Wire
@@ -16,14 +16,12 @@ parser.add_argument("--link", type=Path, required=True, help="becomes a link to 
 parser.add_argument("--quirk", action="append", default=[], help="see docs/robots.md; may be repeated")
 arguments, _ = parser.parse_known_args()  # a launch file adds ROS's arguments
 
-signals: list[int] = []
-for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-    signal.signal(number, lambda number, _: signals.append(number))
+endings = catch_endings()
 try:
     with closing(
         Terminal(Wire(simulated_robot(arguments.robot, arguments.quirk)), arguments.link)
     ) as terminal:
-        while not signals:
+        while not endings:
             terminal.serve()
 except InputError as error:
     sys.exit(f"Error: {error}")
