@@ -1,8 +1,9 @@
 """Where a user's own takes are kept."""
 
-import os
 from pathlib import Path
+
+from gesture_perception.files.home import user_folder
 
 
 def default_takes() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "gesture_bringup" / "takes"
+    return user_folder("data") / "takes"

@@ -65,4 +65,7 @@ def invitation(url: str, words: str = "Scan this with a phone on the same networ
     code.add_data(url)
     picture = io.StringIO()
     code.print_ascii(picture, invert=True)
-    return f"{picture.getvalue()}{words} {url}"
+    unreachable = "\nOnly this computer can reach that address. Is it on a network?" * (
+        f"//{LOOPBACK}:" in url
+    )
+    return f"{picture.getvalue()}{words} {url}{unreachable}"

@@ -2,7 +2,6 @@
 
 import datetime
 import ipaddress
-import os
 import ssl
 import time
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Final
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.files.home import user_folder
 
 VALID_FOR: Final = datetime.timedelta(days=800)  # iOS refuses more than 825
 RENEWED_AFTER: Final = datetime.timedelta(days=700)
@@ -33,8 +33,7 @@ def tls_context(name: str, certificate: str = "", key: str = "") -> ssl.SSLConte
 
 def _own_certificate(name: str) -> Path:
     """Kept, so that a phone is warned only once. One file holds the key too, so the two always match."""
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    path = state / "gesture_bringup" / "certificates" / f"{name}.pem"
+    path = user_folder("state") / "certificates" / f"{name}.pem"
     if not path.exists() or time.time() - path.stat().st_mtime > RENEWED_AFTER.total_seconds():
         with atomic_write(path, permissions=0o600) as file:
             file.write(_self_signed(name))

@@ -5,9 +5,10 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 from gesture_bringup.teaching.teacher import Teacher
+from gesture_bringup.web.guards import Message
 from gesture_bringup.web.pages import Page
 from gesture_bringup.web.stack import Stack
 from gesture_perception.files.folders import IDLE
@@ -15,8 +16,6 @@ from gesture_perception.recording import Recording
 from robot_bridge.actions.taught import CHOICES, check_action
 
 PILOT_NOTICES_S: Final = 0.7  # that teaching has ended, once it has asked the other teachers
-
-Message = dict[str, Any]
 
 
 class Classroom:

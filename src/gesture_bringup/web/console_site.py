@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from gesture_bringup.teaching.checks import MAX_TAKE_S
 from gesture_bringup.teaching.tape import Tape
+from gesture_bringup.web.guards import Message
 from gesture_bringup.web.pages import Page
-from gesture_bringup.web.site import Message, Site
+from gesture_bringup.web.site import Site
 from gesture_bringup.web.stack import Stack
 from gesture_perception.errors import InputError
 from gesture_perception.joints import BONES, JOINTS

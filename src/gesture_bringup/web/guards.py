@@ -12,6 +12,7 @@ from aiohttp.http import HttpProcessingError
 
 from gesture_perception.errors import InputError
 
+Message = dict[str, Any]
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 OPEN_ROUTE: Final = "static"  # the name of the one route that needs no token
@@ -52,7 +53,7 @@ class Allowance:
         self._left -= cost
 
 
-def parse(text: str | bytes) -> dict[str, Any]:
+def parse(text: str | bytes) -> Message:
     try:
         message = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -62,7 +63,7 @@ def parse(text: str | bytes) -> dict[str, Any]:
     return message
 
 
-async def read_message(request: web.Request, allowance: Allowance) -> dict[str, Any]:
+async def read_message(request: web.Request, allowance: Allowance) -> Message:
     try:
         body = await request.clone(client_max_size=allowance.max_bytes).read()
     except web.HTTPRequestEntityTooLarge as error:
@@ -96,7 +97,7 @@ def guarded_app(token: str) -> web.Application:
 def _admit(request: web.Request, token: str) -> None:
     offered = request.query.get("token", "").encode(errors="replace")
     if not hmac.compare_digest(offered, token.encode()):
-        raise Refusal(403, "This address is out of date. Use the one that the terminal shows now.")
+        raise Refusal(403, "This address is out of date or incomplete. Use the one in the terminal.")
     # Browsers always name the origin of a socket or a post. Other programs have none.
     own_origin = f"{request.scheme}://{request.host}"
     if request.headers.get("Origin", own_origin) != own_origin:

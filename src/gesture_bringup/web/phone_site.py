@@ -3,9 +3,9 @@
 import time
 
 from gesture_bringup.teaching.tape import track_of
-from gesture_bringup.web.guards import Refusal
+from gesture_bringup.web.guards import Message, Refusal
 from gesture_bringup.web.pages import Page
-from gesture_bringup.web.site import Message, Site
+from gesture_bringup.web.site import Site
 from gesture_bringup.web.stack import Stack
 from gesture_perception.phone.remote import Remote
 from gesture_perception.phone.report import checked_samples, page_report

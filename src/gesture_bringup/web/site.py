@@ -9,12 +9,19 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from gesture_bringup.web.classroom import Classroom
-from gesture_bringup.web.guards import MAX_MESSAGE_BYTES, OPEN_ROUTE, guarded_app, parse, read_message
+from gesture_bringup.web.guards import (
+    MAX_MESSAGE_BYTES,
+    OPEN_ROUTE,
+    Message,
+    guarded_app,
+    parse,
+    read_message,
+)
 from gesture_bringup.web.pages import Page, Pages
 from gesture_bringup.web.stack import Stack
 from gesture_perception.errors import InputError
@@ -25,7 +32,6 @@ FRAME_S: Final = 1 / 25
 MAX_POSTED_MESSAGES: Final = 200
 _MAX_NAME_LENGTH: Final = 40
 
-Message = dict[str, Any]
 Command = Callable[[Page, Message], Awaitable[object]]
 
 

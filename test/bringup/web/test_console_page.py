@@ -37,6 +37,7 @@ def test_a_visitor_drives_the_demo_by_keyboard(ros, browser):
         console.state_is("Disarmed")
         stack.end()
         console.state_is("Offline")
+        expect(console.button("Arm")).to_be_disabled()
 
 
 def test_the_console_checks_mirroring_and_teaches_a_camera(ros, browser, tmp_path):
@@ -46,7 +47,7 @@ def test_the_console_checks_mirroring_and_teaches_a_camera(ros, browser, tmp_pat
     with LiveSensor(ros, "skeleton") as camera, Tab(browser) as console:
         console.page.goto(stack.first("console_url"))
         rest = camera.pose
-        for hand, verdict in (("hand_left", "switch the camera's mirrored"), ("hand_right", "set correctly")):
+        for hand, verdict in (("hand_left", "add --mirrored"), ("hand_right", "set correctly")):
             raised = rest.copy()
             raised[JOINT_INDEX[hand], 1] = rest[JOINT_INDEX["head"], 1]
             camera.pose = raised

@@ -50,7 +50,9 @@ def test_gestures_taught_on_the_phone_drive_the_nxt_after_a_restart(ros, browser
     with Simulator("nxt", tmp_path) as robot, Phone(browser, **kind) as phone:
         stack = run_with_phone(ros, robot, folder)
         phone.start(stack.first("phone_url"))
+        phone.sees("until you tap Arm")
         phone.arm()
+        expect(phone.page.get_by_text("until you tap Arm")).to_be_hidden()
         phone.button("Teach").click()
         phone.state_is("Disarmed")
         for name, action in ACTIONS.items():
@@ -140,6 +142,9 @@ def test_the_page_asks_for_motion_keeps_the_screen_awake_and_buzzes(ros, browser
         phone.sees("Motion was not allowed")
         phone.button("Start").click()
         expect(phone.button("Hold to gesture")).to_be_focused()
+        tap = "pad => { pad.onkeydown({key: ' '}); pad.onkeyup({key: ' '}); }"
+        phone.button("Hold to gesture").evaluate(tap)
+        phone.sees("Keep it held")
         phone.set_hidden(True)
         phone.set_hidden(False)
         name = "<img src=x onerror=calls.push(1)>"

@@ -115,3 +115,4 @@ def test_the_printed_code_scans_as_the_address():
     picture = np.pad(np.kron(lit, np.full((8, 8), 255)), 16, constant_values=255).astype(np.uint8)
     assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == url
     assert words.endswith(url)
+    assert "Is it on a network?" in invitation(url.replace("192.168.1.20", "127.0.0.1"))

@@ -1,13 +1,12 @@
-import { complain, isTeaching, setUpModes, setUpRobot } from "./controls.js";
-import { byId, html, percent, sleep, spoken, write } from "./dom.js";
+import { complain, setUpModes, setUpRobot } from "./controls.js";
+import { byId, html, percent, spoken, write } from "./dom.js";
 import { Link } from "./link.js";
 import { setUpMirrorCheck } from "./mirror.js";
 import { drawPath, drawSkeleton, drawTrace } from "./plots.js";
 import { setUpDemonstration } from "./task.js";
 import { Teaching } from "./teach.js";
+import { setUpTimedTakes } from "./timed.js";
 
-const COUNTDOWN_S = 3;
-const IDLE_S = 10;
 const MAX_PATH = 3000;
 const TRAIL_FRAMES = 30;
 const SHOWN_TASKS = 4;
@@ -103,35 +102,9 @@ link.watch(["performer"], ({ performer = [] }) => {
   byId("gestures").replaceChildren(...buttons);
 });
 
-/** Whoever teaches a camera stands far from the keyboard, so takes are counted in and timed. */
-async function record(seconds, save) {
-  const { skeleton, trace } = link.view;
-  const live = [skeleton && "skeleton", trace && "phone"].filter(Boolean);
-  const sensors = byId("sensor").value ? byId("sensor").value.split(" ") : live.slice(0, 1);
-  if (!sensors.length) return teaching.say("Neither a camera nor a phone is sending motion.", "problem");
-  if (byId("cue").textContent) return;
-  for (let left = COUNTDOWN_S; left > 0 && isTeaching(); left--) {
-    write("cue", String(left));
-    await sleep(1000);
-  }
-  if (isTeaching()) {
-    write("cue", "Go");
-    const over = setTimeout(() => write("cue", "Done"), 1000 * seconds);
-    byId("cue").animate({ backgroundSize: ["0% 8px", "100% 8px"] }, 1000 * seconds);
-    await save({ seconds, sensors });
-    clearTimeout(over);
-  }
-  write("cue", "");
-}
-
-byId("record").onclick = () =>
-  teaching.isReady() &&
-  record(Number(byId("seconds").value), (take) => teaching.saveTake(take, "Recording…"));
-byId("idle").onclick = () =>
-  record(IDLE_S, (take) => teaching.saveIdle(take, "Move as you do between gestures."));
-
 setUpRobot(link);
 setUpModes(link);
+setUpTimedTakes(link, teaching);
 setUpDemonstration(link, teaching);
 setUpMirrorCheck(link);
 link.run();

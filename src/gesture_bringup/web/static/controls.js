@@ -5,7 +5,7 @@ const NOTICE_MS = 6000;
 const LINK_STATES = {
   connecting: ["off", "Connecting", ""],
   offline: ["off", "Offline", "The link to the computer is lost. Trying again."],
-  refused: ["off", "Offline", "This address is out of date. Use the one that the terminal shows now."],
+  refused: ["off", "Offline", "This address is out of date or incomplete. Use the one in the terminal."],
 };
 
 let noticeTimer;
@@ -40,6 +40,7 @@ export function setUpRobot(link, halted = () => {}) {
     write("reason", reason);
     write("arm", armed() ? "Disarm" : "Arm");
     byId("arm").classList.toggle("primary", !armed());
+    byId("arm").disabled = view.link !== "online" && !armed(); // a Disarm may still get through
   });
   byId("arm").onclick = () => {
     write("notice", "");
@@ -61,12 +62,11 @@ export function setUpModes(link) {
       tell();
     };
   }
-  link.watch(["link"], tell);
-  // A stack without a gesture folder has no actions to choose from, and cannot be taught.
-  link.watch(
-    ["link"],
-    ({ link, actions }) => link === "online" && (byId("teach").parentNode.hidden = !actions),
-  );
+  link.watch(["link"], (view) => {
+    tell();
+    // A stack without a gesture folder has no actions to choose from, and cannot be taught.
+    if (view.link === "online") byId("teach").parentNode.hidden = !view.actions;
+  });
   document.addEventListener("visibilitychange", tell);
   setInterval(tell, 1000); // a post may have been lost
 }

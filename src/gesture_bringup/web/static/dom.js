@@ -22,6 +22,12 @@ export function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+/** A line of advice. `kind` is "good", "problem" or "". */
+export function advise(id, text, kind = "") {
+  write(id, text);
+  byId(id).dataset.kind = kind;
+}
+
 export const spoken = (name) => name.replaceAll("_", " ");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const points = (list) => list.map((point) => point.join(",")).join(" ");

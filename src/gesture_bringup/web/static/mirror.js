@@ -1,15 +1,12 @@
 // A mirrored camera swaps left and right. Raising the right hand shows whether the source declares it rightly.
-import { byId, write } from "./dom.js";
+import { advise, byId } from "./dom.js";
 
 const HELD_MS = 600;
 const GIVE_UP_MS = 20000;
 const VERDICTS = {
-  right: ["good", "That is your right hand: mirroring is set correctly."],
-  left: [
-    "problem",
-    "That looks like your left hand. If it was your right, switch the camera's mirrored setting.",
-  ],
-  none: ["problem", "No single raised hand was seen."],
+  right: ["That is your right hand: mirroring is set correctly.", "good"],
+  left: ["That looks like your left hand. If it was your right, add --mirrored or take it away.", "problem"],
+  none: ["No single raised hand was seen.", "problem"],
 };
 
 /** A hand that is out of the picture is not raised. */
@@ -22,21 +19,17 @@ function raisedHand(skeleton, joints) {
 
 export function setUpMirrorCheck(link) {
   let timer;
-  const say = (kind, text) => {
-    byId("mirror-status").dataset.kind = kind;
-    write("mirror-status", text);
-  };
   byId("mirror").onclick = () => {
     const began = performance.now();
     let [hand, since] = [null, began];
-    say("", "Raise your right hand above your shoulder.");
+    advise("mirror-status", "Raise your right hand above your shoulder.");
     clearInterval(timer);
     timer = setInterval(() => {
       const [raised, now] = [raisedHand(link.view.skeleton, link.view.body?.joints), performance.now()];
       if (raised !== hand) [hand, since] = [raised, now];
       if ((hand && now - since > HELD_MS) || now - began > GIVE_UP_MS) {
         clearInterval(timer);
-        say(...VERDICTS[hand ?? "none"]);
+        advise("mirror-status", ...VERDICTS[hand ?? "none"]);
       }
     }, 50);
   };

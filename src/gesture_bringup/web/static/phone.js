@@ -4,11 +4,12 @@ import { setUpHold } from "./hold.js";
 import { Link } from "./link.js";
 import { keepAwake, now, startMotion } from "./motion.js";
 import { isDemonstrating, setUpDemonstration } from "./task.js";
-import { Teaching } from "./teach.js";
+import { IDLE_S, Teaching } from "./teach.js";
 
-const IDLE_S = 10;
+const SHORTEST_HOLD_S = 0.2; // the recognizer passes over a shorter one
 const MAX_TAKE_S = 30;
 const VERDICT_MS = 1000;
+const HOW_TO = "Hold the button, draw in the air, and let go.";
 
 const link = new Link();
 const teaching = new Teaching(link);
@@ -63,8 +64,11 @@ const cancelHold = setUpHold(byId("hold"), {
       take = null;
       return;
     }
+    const tapped = now() - heldSince < SHORTEST_HOLD_S;
     heldSince = null;
     report();
+    if (tapped) return showGesture("Keep it held", HOW_TO);
+    showGesture("…", "");
     verdictTimer = setTimeout(() => {
       showGesture("Not recognised", "Try again, or teach it.");
       navigator.vibrate?.([30, 60, 30]);
@@ -90,6 +94,7 @@ function showPad({ phone } = link.view) {
   write("hint", hint);
   byId("start").hidden = started || Boolean(phone?.app);
   byId("hold").hidden = !started;
+  byId("unarmed").hidden = !started;
   byId("idle").disabled = !started;
   const driving = handsFree() ? "Hands-free: just gesture" : "Hold to gesture";
   write("hold", recordsTakes() ? "Hold to record a take" : driving);
@@ -102,7 +107,7 @@ byId("start").onclick = async () => {
     await startMotion(onSample);
     started = true;
     keepAwake();
-    showGesture("Ready", "Arm the robot, then draw a gesture in the air.");
+    showGesture("Ready", HOW_TO);
     showPad();
     byId("hold").focus();
   } catch (error) {

@@ -1,6 +1,7 @@
 // Teaching gestures: the form, and the takes with their advice. Each page records takes in its own way.
-import { byId, html, points, spoken, svg, write } from "./dom.js";
+import { advise, byId, html, points, spoken, svg } from "./dom.js";
 
+export const IDLE_S = 10;
 const IDLE = "_idle";
 const key = (name) => name.trim().split(/\s+/).join("_").toLowerCase();
 
@@ -44,9 +45,8 @@ export class Teaching {
     return byId("action").value || null;
   }
 
-  say(text, kind = "") {
-    write("teach-status", text);
-    byId("teach-status").dataset.kind = kind;
+  say(text, kind) {
+    advise("teach-status", text, kind);
   }
 
   /** Whether a take could be saved. If not, the user is told why. */
@@ -135,19 +135,13 @@ export class Teaching {
     };
     const edit = html("button", { class: "small", "aria-label": `Edit ${spoken(gesture)}`, onclick }, "Edit");
     const title = html("h3", {}, spoken(gesture));
+    const kind = takes.some(({ unlike }) => unlike) ? "problem" : enough ? "good" : "";
     return html(
       "li",
       { class: "card" },
       html("header", {}, title, html("span", { class: "muted" }, this.#choiceFor(action)[0]), edit),
       this.#takes(gesture, takes),
-      html(
-        "p",
-        {
-          class: "advice",
-          "data-kind": takes.some(({ unlike }) => unlike) ? "problem" : enough ? "good" : "",
-        },
-        advice,
-      ),
+      html("p", { class: "advice", "data-kind": kind }, advice),
     );
   }
 
