@@ -8,7 +8,13 @@ VENV_FLAGS := --system-site-packages
 ROS_EXTRA :=
 else
 ROS_EXTRA := ros,
+HAS_WHEELS := import platform, sys; \
+  fits = (sys.platform, platform.machine()) == ("linux", "x86_64") and (3, 10) <= sys.version_info < (3, 14); \
+  fits or sys.exit("Without ROS 2, this needs x86-64 Linux and Python 3.10 to 3.13. " \
+  "Name another Python as in make demo PYTHON=python3.12, or see docs/platforms.md.")
 endif
+
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .PHONY: demo test lint benchmarks
 
@@ -30,11 +36,13 @@ benchmarks: $(VENV)/.test
 	$(BIN)/python benchmarks/run.py
 
 $(BIN)/pip:
+	@$(PYTHON) -c '$(HAS_WHEELS)'
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 
 $(VENV)/.demo: EXTRAS := $(ROS_EXTRA)nxt
 $(VENV)/.test: EXTRAS := $(ROS_EXTRA)nxt,camera,test
 $(VENV)/.lint: EXTRAS := $(ROS_EXTRA)nxt,camera,test,lint
 $(VENV)/.demo $(VENV)/.test $(VENV)/.lint: setup.py | $(BIN)/pip
+	@echo "Installing into $(VENV). This takes a few minutes, once."
 	$(BIN)/pip install --quiet --editable ".[$(EXTRAS)]"
 	@touch $@

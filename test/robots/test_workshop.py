@@ -34,7 +34,7 @@ def test_the_doctor_names_the_robot_and_moves_nothing(tmp_path, robot, quirks, b
         if robot != "nxt":
             sim.robot.mode = Mode.PASSIVE  # in which a brick's requests would set it cleaning
         findings = gesture_json("doctor", "--port", sim.port)
-    assert f"--robot {robot}" in findings[0]["advice"]
+    assert f"gesture run --phone --robot {robot}" in findings[0]["advice"]
     assert said in findings[-1]["advice"]
     assert sim.changes == []
 
@@ -59,6 +59,12 @@ def test_the_doctor_finds_ros_and_cameras(tmp_path):
     assert (good.ok, good.advice) == (True, "To use it: gesture run --camera 0")
     assert (locked.ok, "usermod -aG video" in locked.advice, "Kinect" in kinect.what) == (False, True, True)
     assert [finding.ok for finding in computer.check_ros()] == [True]
+
+
+@pytest.mark.parametrize(("address", "ok"), [("127.0.0.1", False), ("192.0.2.7", True)])
+def test_the_doctor_says_whether_a_phone_can_reach_the_computer(monkeypatch, address, ok):
+    monkeypatch.setattr(computer, "public_name", lambda _: address)
+    assert [finding.ok for finding in computer.check_network()] == [ok]
 
 
 class Pupil:
@@ -106,7 +112,9 @@ def test_calibration_finds_how_a_brick_is_built():
 def test_calibrating_from_the_command_line_saves_what_the_ruler_said(tmp_path):
     with Simulator("create2", tmp_path) as sim:
         call = [*GESTURE, "calibrate", "--robot", "create2", "--port", sim.port]
-        done = subprocess.run(call, input="\n0.5\n55,0\n\n360\n", capture_output=True, text=True, timeout=90)
+        done = subprocess.run(
+            call, input="\n0.5\n55 m\n55,0 cm\n\n360°\n", capture_output=True, text=True, timeout=90
+        )
     assert done.returncode == 0, done.stderr
     assert "that should be from" in done.stdout + done.stderr
     found = saved_settings("create2", str(sim.port))

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 import click
-import numpy as np
 
 from gesture_bringup.cli.options import PATH
 from gesture_bringup.graph.settings import checked_namespace
-from gesture_bringup.teaching.checks import MAX_TAKE_S, MIN_TAKE_S
+from gesture_bringup.teaching.checks import MAX_TAKE_S, MIN_TAKE_S, BadTake
 from gesture_bringup.teaching.home import default_takes
 from gesture_bringup.teaching.names import checked_name
-from gesture_bringup.teaching.sketch import as_text
-from gesture_bringup.teaching.teacher import Take, Teacher
+from gesture_bringup.teaching.teacher import Teacher
+from gesture_bringup.teaching.terminal import lessons_as_text
 from gesture_perception.errors import InputError
 from gesture_perception.files.folders import IDLE
 from gesture_perception.recording import Recording, Sensor
@@ -25,6 +24,7 @@ from robot_bridge.actions.taught import check_action
 if TYPE_CHECKING:
     from gesture_bringup.ros.record import RecordNode
 
+_TRIES: Final = 3
 _SENSORS: Final[dict[str, tuple[Sensor, ...]]] = {
     "any": (),
     "camera": ("skeleton",),
@@ -49,9 +49,20 @@ _SENSORS: Final[dict[str, tuple[Sensor, ...]]] = {
     "--countdown", type=click.IntRange(0), default=3, show_default=True, help="Seconds before a take."
 )
 @click.option("--button", is_flag=True, help="Cut takes by the phone's button, not by time.")
-@click.option("--sensor", type=click.Choice(list(_SENSORS)), default="any", show_default=True)
-@click.option("--takes", "folder", type=PATH, help="The gesture folder.  [default: the running stack's]")
-@click.option("--namespace", default="", help="The namespace of the running stack.")
+@click.option(
+    "--sensor",
+    type=click.Choice(list(_SENSORS)),
+    default="any",
+    help="Which to record.  [default: any, the camera first]",
+)
+@click.option(
+    "--takes",
+    "folder",
+    type=PATH,
+    metavar="FOLDER",
+    help="The gesture folder.  [default: the running stack's]",
+)
+@click.option("--namespace", default="", metavar="NAME", help="The namespace of the running stack.")
 def command(
     name: str | None,
     idle: bool,
@@ -68,7 +79,7 @@ def command(
 ) -> None:
     """Teach the gesture NAME to the running stack, which stays disarmed meanwhile.
 
-    Without NAME, show what has been taught.
+    Run it beside `gesture run`, in a second terminal. Without NAME, show what has been taught.
     """
     if idle and (name or task or action):
         raise click.UsageError("--idle takes no NAME, --task or --action.")
@@ -88,7 +99,7 @@ def command(
     with record_node(checked_namespace(namespace)) as node:
         teacher = _teacher(node, folder)
         if name is None and not idle:
-            _show_all(teacher)
+            _show(teacher)
             return
         node.teach(True)
         if task:
@@ -104,9 +115,12 @@ def command(
         elif action:
             teacher.choose_action(gesture, action)
             _put_to_use(teacher, gesture)
+        else:
+            _show(teacher, only=gesture)
 
 
 def _teacher(node: RecordNode, folder: Path | None) -> Teacher:
+    click.echo("Looking for the running stack...")
     in_use = node.recognizers_takes()
     if in_use and not (in_use.is_absolute() or in_use.is_dir()):  # the stack was started somewhere else
         if folder is None:
@@ -142,12 +156,22 @@ def _record(
     teacher: Teacher, gesture: str, action: str | None, count: int, capture: Callable[[], Recording]
 ) -> None:
     for number in range(1, count + 1):
-        click.echo(f"\n{gesture}, {number} of {count}: ", nl=False)
-        path = teacher.add(gesture, capture())
+        path = _one_take(teacher, gesture, f"{gesture}, {number} of {count}", capture)
         if action:
             teacher.choose_action(gesture, action)
         click.echo(f"Saved {path}")
         _put_to_use(teacher, gesture)
+
+
+def _one_take(teacher: Teacher, gesture: str, cue: str, capture: Callable[[], Recording]) -> Path:
+    """Whoever teaches a camera is far from the keyboard, so a bad take is asked for again."""
+    for _ in range(_TRIES):
+        click.echo(f"\n{cue}: ", nl=False)
+        try:
+            return teacher.add(gesture, capture())
+        except BadTake as refusal:
+            click.echo(refusal)
+    raise InputError(f"{gesture}: {_TRIES} takes in a row were refused.")
 
 
 def _delete(teacher: Teacher, gesture: str, number: int) -> None:
@@ -173,27 +197,11 @@ def _put_to_use(teacher: Teacher, gesture: str | None) -> None:
     if warning := teacher.put_to_use():
         click.echo(warning, err=True)
     if gesture:
-        _show_all(teacher, only=gesture)
+        _show(teacher, only=gesture)
 
 
-def _show_all(teacher: Teacher, only: str | None = None) -> None:
+def _show(teacher: Teacher, only: str | None = None) -> None:
     overview = teacher.overview()
-    for lesson in overview.lessons:
-        if only in (None, lesson.gesture):
-            click.echo(f"\n{lesson.gesture}: {lesson.action or 'no action chosen'}")
-            click.echo(f"{_drawn(lesson.takes)}\n{lesson.advice}")
-    if overview.idle and only in (None, IDLE):
-        click.echo(f"\nIdle motion\n{_drawn(overview.idle)}")
+    click.echo(lessons_as_text(overview, only))
     for problem in overview.problems:
         click.echo(problem, err=True)
-
-
-def _drawn(takes: list[Take], across: int = 4) -> str:
-    """The takes side by side, each above its number."""
-    tiles = [
-        [*as_text(np.array(take.sketch)), f"take {number}{', odd' * take.unlike}"]
-        for number, take in enumerate(takes, 1)
-    ]
-    bands = (tiles[first : first + across] for first in range(0, len(tiles), across))
-    rows = (row for band in bands for row in zip(*band, strict=True))
-    return "\n".join("".join(cell.center(20) for cell in row).rstrip() for row in rows)

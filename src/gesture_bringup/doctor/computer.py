@@ -1,4 +1,4 @@
-"""Whether this computer has ROS and a camera that the stack can use. No camera is switched on."""
+"""Whether this computer has ROS, a network and a camera that the stack can use. No camera is switched on."""
 
 import os
 import subprocess
@@ -9,12 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 
+from gesture_bringup.web.address import EVERYWHERE, LOOPBACK, public_name
 from gesture_perception.camera.weights import has_weights
 from robot_bridge.workshop.search import Finding
 
 _KINECT_CAMERA: Final = ("045e", "02ae")  # USB vendor and product
 _IMPORT_ROS: Final = "import rclpy, diagnostic_msgs, geometry_msgs, nav_msgs, sensor_msgs, std_srvs"
-_GET_ROS: Final = "Run `source /opt/ros/jazzy/setup.bash`, or in the checkout `pip install '.[ros]'`."
+_GET_ROS: Final = "Run `source /opt/ros/jazzy/setup.bash`, or in the checkout `pip install -e '.[ros]'`."
 
 
 def check_ros() -> Iterator[Finding]:
@@ -22,7 +23,8 @@ def check_ros() -> Iterator[Finding]:
         trial = subprocess.run(
             [sys.executable, "-c", _IMPORT_ROS], capture_output=True, text=True, timeout=60
         )
-        failure = trial.stderr.strip().rpartition("\n")[2] or "it crashed" if trial.returncode else ""
+        last_words = trial.stderr.strip().rpartition("\n")[2] or "it crashed"
+        failure = last_words if trial.returncode else ""
     except subprocess.TimeoutExpired:
         failure = "it took more than a minute"
     if failure:
@@ -36,11 +38,19 @@ def check_ros() -> Iterator[Finding]:
         )
 
 
+def check_network() -> Iterator[Finding]:
+    if (address := public_name(EVERYWHERE)) == LOOPBACK:
+        advice = "For a phone, join its Wi-Fi or its hotspot."
+        yield Finding("network", False, "This computer is on no network.", advice)
+    else:
+        yield Finding("network", True, f"This computer is {address}.", "To use a phone: gesture run --phone")
+
+
 def check_cameras(root: Path = Path("/")) -> Iterator[Finding]:
     cameras = [*_webcams(root), *_kinects(root)]
     yield from cameras or [Finding("camera", False, "No camera was found.", "Plug one in, or use --phone.")]
     if missing := [module for module in ("cv2", "ai_edge_litert") if not find_spec(module)]:
-        advice = "For cameras, in the checkout: pip install '.[camera]'"
+        advice = "For cameras, in the checkout: pip install -e '.[camera]'"
         yield Finding("pose model", False, f"Python lacks {' and '.join(missing)}.", advice)
     elif has_weights():
         yield Finding("pose model", True, "The pose model is in place.")

@@ -18,24 +18,28 @@ LEAST_MOTION: Final[dict[Sensor, float]] = {"phone": 1.5, "skeleton": 0.08}
 _HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
 
 
+class BadTake(InputError):
+    """Another try may do."""
+
+
 def check_whole(take: Recording) -> None:
     if not take.tracks or any(track.t[-1] - track.t[0] < MIN_TAKE_S for track in take.tracks.values()):
-        raise InputError("That take was too short, and was not saved.")
+        raise BadTake("That take was too short, and was not saved.")
     if take.seconds > MAX_TAKE_S + 1:
-        raise InputError(f"A take may last up to {MAX_TAKE_S:.0f} seconds.")
+        raise BadTake(f"A take may last up to {MAX_TAKE_S:.0f} seconds.")
     for sensor, track in take.tracks.items():
         if np.diff(track.t).max() > MAX_GAP_S:
-            raise InputError(f"The {SENSOR_WORDS[sensor]} dropped out during that take, so it was not saved.")
+            raise BadTake(f"The {SENSOR_WORDS[sensor]} dropped out during that take, so it was not saved.")
 
 
 def check_gesture(take: Recording) -> None:
     """Stillness must not become a command, and one unlearnable take would spoil the whole folder."""
     if all(_span(sensor, track) < LEAST_MOTION[sensor] for sensor, track in take.tracks.items()):
-        raise InputError("Nothing moved in that take, so it was not saved.")
+        raise BadTake("Nothing moved in that take, so it was not saved.")
     try:
         Model.fit(Lessons({"gesture": [take]}))
     except InputError as error:
-        raise InputError("That take shows too little of a gesture, and was not saved.") from error
+        raise BadTake("That take shows too little of a gesture, and was not saved.") from error
 
 
 def _span(sensor: Sensor, track: Track) -> float:

@@ -51,16 +51,3 @@ def _phone_path(track: Track) -> Floats:
 
 def _unit(vector: Floats) -> Floats:
     return vector / (np.linalg.norm(vector) + 1e-9)
-
-
-def as_text(path: Floats, rows: int = 8) -> list[str]:
-    """A sketch as lines for a terminal, from `o` to `x`. A character is about twice as tall as it is wide."""
-    steps = np.arange(len(path))
-    fine = np.linspace(0, len(path) - 1, 20 * len(path))
-    across = ((1 + np.interp(fine, steps, path[:, 0])) * (rows - 1)).round().astype(int)
-    down = ((1 - np.interp(fine, steps, path[:, 1])) * (rows - 1) / 2).round().astype(int)
-    canvas = np.full((rows, 2 * rows - 1), " ")
-    canvas[down, across] = "."
-    canvas[down[-1], across[-1]] = "x"
-    canvas[down[0], across[0]] = "o"
-    return ["".join(row) for row in canvas]

@@ -73,7 +73,7 @@ def examine(name: str) -> Iterator[Finding]:
         yield Finding("robot", False, f"{name}: nothing answers, at {tried} baud.", advice)
         return
     title = f"NXT '{found.name}'" if found.robot == "nxt" else driver_class(found.robot).title
-    command = f"gesture run --robot {found.robot} --port {quote(name)}"
+    command = f"gesture run --phone --robot {found.robot} --port {quote(name)}"
     yield Finding("robot", True, f"{name}: {title}, battery {found.volts:.1f} V.", f"To drive it: {command}")
     if found.volts < _LOW_VOLTS[found.robot]:
         yield Finding("battery", False, f"{name}: the battery is low.", "Charge or replace it.")

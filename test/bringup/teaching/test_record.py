@@ -27,7 +27,7 @@ def test_a_terminal_teaches_the_running_stack(ros, tmp_path):
     ros.start("gesture_hmm.ros.recognizer", takes=takes)
     buttons = ros.publisher(Joy, "phone/buttons")
 
-    def record(*arguments, cue="", perform=None):
+    def record(*arguments, cue="", perform=None, status=0):
         command = [*GESTURE, "record", *arguments, "--namespace", ros.namespace, "--countdown", "0"]
         process = ros.spawn(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         said = ""
@@ -35,7 +35,7 @@ def test_a_terminal_teaches_the_running_stack(ros, tmp_path):
             said += line
             if perform and cue in line:
                 perform()
-        assert process.wait() == 0, said
+        assert process.wait() == status, said
         return said
 
     def hold():
@@ -59,6 +59,10 @@ def test_a_terminal_teaches_the_running_stack(ros, tmp_path):
         assert any(flag.data for flag in teaching)
 
         record("--idle", "--seconds", "1")
+
+        said = record("still", "--seconds", "0.8", status=1)
+        assert said.count("still, 1 of 3") == 3
+        assert not (takes / "still").exists()
     first = min((takes / "lift").iterdir())
     record("lift", "--delete", "1")
     lessons = read_lessons(takes)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from gesture_bringup.teaching.names import checked_name
-from gesture_bringup.teaching.sketch import as_text, sketch
+from gesture_bringup.teaching.sketch import sketch
 from gesture_bringup.teaching.tape import Tape
 from gesture_bringup.teaching.teacher import Teacher
+from gesture_bringup.teaching.terminal import as_text
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Sample
 from gesture_perception.files.folders import IDLE, read_lessons
