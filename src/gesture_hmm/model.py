@@ -9,7 +9,7 @@ from typing import Final
 
 from gesture_hmm.classifier import State, Verdict
 from gesture_hmm.methods import METHODS, classifier_class
-from gesture_hmm.model_file import read_state, write_state
+from gesture_hmm.model_file import NewerModelError, checked_names, read_state, seed_of, write_state
 from gesture_hmm.spotting.judge import Judge
 from gesture_hmm.spotting.lookalikes import lookalikes_in
 from gesture_hmm.spotting.repertoire import Repertoire
@@ -19,6 +19,7 @@ from gesture_perception.recording import SENSORS, Lessons, Recording, Sensor
 
 BUILTIN: Final = {name: Path(__file__).with_name(f"{name}.model") for name in ("builtin", "builtin-left")}
 _KIND: Final = "gesture"
+_MOST_REFINEMENTS: Final = 50  # of a paper's method, each of which adds a classifier
 _CHAINS_A_GESTURE: Final = 10
 _CHAINS_FOR_A_PAPER: Final = 4  # their models are meant to be a few kilobytes
 
@@ -127,11 +128,14 @@ def load_model(name_or_path: str | Path) -> Model:
 
 def _from_state(state: State) -> Model:
     if state["method"] not in METHODS:
-        raise ValueError("the method is unknown")
+        raise NewerModelError(f"the method {state['method'][:40]!a}")
+    if len(state["classifiers"]) > (1 if state["method"] == "default" else _MOST_REFINEMENTS):
+        raise ValueError("there are too many classifiers")
     classifiers = tuple(map(classifier_class(state["method"]).from_state, state["classifiers"]))
-    judge = Judge(state["method"], int(state["seed"]), classifiers)
+    judge = Judge(state["method"], seed_of(state), classifiers)
     repertoires = {s: Repertoire.from_state(s, each) for s, each in state["repertoires"].items()}
     model = Model(judge, repertoires, bool(state["with_gravity"]))
+    checked_names([*{name for classifier in classifiers for name in classifier.gestures}])
     if not repertoires or not set(repertoires) <= judge.sensors or not all(map(judge.knows, model.gestures)):
         raise ValueError("the chains and the classifier do not fit together")
     return model

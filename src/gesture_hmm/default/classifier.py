@@ -14,6 +14,7 @@ from gesture_hmm.default.expert import Expert
 from gesture_hmm.default.judge import IDLE
 from gesture_hmm.default.signals import distinct
 from gesture_hmm.default.traces import trace_of
+from gesture_hmm.model_file import checked_names, seed_of
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Lessons, Recording, Sensor
 
@@ -118,11 +119,11 @@ class DefaultClassifier:
 
     @classmethod
     def from_state(cls, state: State) -> DefaultClassifier:
-        fused = dict(zip(map(str, state["gestures"]), map(bool, state["fused"]), strict=True))
+        fused = dict(zip(checked_names(state["gestures"]), map(bool, state["fused"]), strict=True))
         experts = {s: Expert.from_state(s, state["experts"][s]) for s in SENSORS if s in state["experts"]}
         if {int(g) for expert in experts.values() for g in expert.gestures} != set(range(len(fused))):
             raise ValueError("the takes are not those of the gestures")
-        return cls(tuple(fused), tuple(fused.values()), experts, int(state["seed"]))
+        return cls(tuple(fused), tuple(fused.values()), experts, seed_of(state))
 
 
 def _blend(of_skeleton: Floats, of_phone: Floats) -> Floats:

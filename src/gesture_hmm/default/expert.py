@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesture_hmm.classifier import State
-from gesture_hmm.default.judge import IDLE, Judge, Opinion
+from gesture_hmm.default.judge import IDLE, MOST_EXEMPLARS, Judge, Opinion
 from gesture_hmm.default.signals import Indices, distinct
 from gesture_hmm.default.traces import FRAMES, VECTORS
 from gesture_hmm.default.views import LAYOUTS, Layout
+from gesture_hmm.model_file import MAX_NAMES, MAX_STORED_TAKES, checked, measured_vectors
 from gesture_perception.recording import Floats, Sensor
 
 # A user's few takes would be outvoted by the crowd of takes of a shipped gesture that they resemble.
@@ -61,8 +62,16 @@ class Expert:
 
     @classmethod
     def from_state(cls, sensor: Sensor, state: State) -> Expert:
-        traces = state["traces"].reshape(len(state["labels"]), FRAMES, VECTORS[sensor], 3)
-        expert = cls(sensor, traces, state["labels"], state["founders"], state["learnt"])
+        labels = checked(state["labels"], (range(MAX_STORED_TAKES),), IDLE, MAX_NAMES, kinds="i")
+        founders = checked(state["founders"], (range(MAX_NAMES + 2),), kinds="i")
+        seen = measured_vectors(state["traces"], (len(labels), FRAMES, VECTORS[sensor]))
+        if (seen != seen[:, :1]).any() or not state["learnt"][0]:
+            raise ValueError("the takes have gaps, or were never learnt")
+        if sensor == "phone" and (state["traces"][:, :, 2::3] < 0).any():
+            raise ValueError("shaking is an amplitude")
+        for learnt in filter(None, state["learnt"]):
+            checked(learnt["exemplars"], (range(MOST_EXEMPLARS + 1),), 0, kinds="i")
+        expert = cls(sensor, state["traces"], labels, founders, state["learnt"])
         # A damaged file must fail while it is read, not at the first gesture.
         for judge in expert._judges.values():
             judge.check()

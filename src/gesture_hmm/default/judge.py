@@ -15,18 +15,19 @@ from gesture_hmm.classifier import State
 from gesture_hmm.default.alignment import Aligner
 from gesture_hmm.default.signals import Indices, covering, distinct, lengths, median
 from gesture_hmm.default.views import Layout, Views, usual_grip
+from gesture_hmm.model_file import MAX_NAMES, checked
 from gesture_perception.recording import Floats
 
 IDLE: Final = -1  # the label of motion that is no gesture
 EXEMPLARS: Final = 200  # shared among the gestures, so that a clip's cost stops growing with the takes
 _FEWEST_EXEMPLARS: Final = 4  # of a gesture that has so many takes
 _IDLE_EXEMPLARS: Final = 24
+MOST_EXEMPLARS: Final = _FEWEST_EXEMPLARS * MAX_NAMES + _IDLE_EXEMPLARS
 _RIDGE: Final = 0.01
 _NEAREST_WEIGHT: Final = 0.1
 _USUAL_SPREAD: Final = 0.58  # the cost between two takes of a gesture, until takes tell better
 _LIMIT: Final = 0.65  # of acceptance, as a cost, at that spread
 _LEAST_SIZE: Final = 0.15  # of a gesture's usual size; half the speed gives a quarter of the acceleration
-_ABSURD: Final = 1e9
 
 
 class Opinion(NamedTuple):
@@ -53,15 +54,14 @@ class Judge:
     def check(self) -> None:
         """Raises ValueError unless every trace of the layout will get an opinion."""
         gestures = len(self._firsts)
-        shapes = {"weights": (len(self._labels), gestures), "limits": (gestures,), "sizes": (gestures,)}
-        for part, shape in {**shapes, "grip": (3,), "unit": ()}.items():
-            if np.shape(self.learnt[part]) != shape or not (np.abs(self.learnt[part]) < _ABSURD).all():
-                raise ValueError(f"the {part} do not belong to these takes")
+        checked(self.learnt["weights"], (len(self._labels), gestures), -1e6, 1e6)
+        checked(self.learnt["limits"], (gestures,), 1e-6)
+        checked(self.learnt["sizes"], (gestures,), 0)
+        checked(self.learnt["grip"], (3,), -2, 2)
+        checked(np.array(self.learnt["unit"]), (), 1)
         in_order = (np.diff(self._labels) >= 0).all() and len(distinct(self._firsts)) == gestures
-        if not (in_order and self._labels[-1] == gestures - 1 and np.isfinite(self._exemplars).all()):
+        if not (in_order and self._labels[-1] == gestures - 1):
             raise ValueError("the exemplars do not stand for every gesture in turn")
-        if self.learnt["unit"] < 1 or self.learnt["limits"].min() < 1 / _ABSURD:
-            raise ValueError("a scale is too small")
 
     @classmethod
     def fit(cls, layout: Layout, traces: Floats, labels: Indices) -> Judge:

@@ -7,10 +7,11 @@ from typing import ClassVar, Final
 import numpy as np
 
 from gesture_hmm.classifier import State
-from gesture_hmm.hmm.emissions import Mixtures, Symbols, monomials
+from gesture_hmm.hmm.emissions import VARIANCE_FLOOR, Mixtures, Symbols, monomials
 from gesture_hmm.hmm.kernel import Chains, final_weights
 from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
-from gesture_hmm.papers.method import MAX_PARTS, PaperMethod, Scorer
+from gesture_hmm.model_file import checked
+from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats
 
@@ -28,6 +29,14 @@ class _LeftToRightHmm(PaperMethod):
     @classmethod
     def _first_chains(cls, gestures: int) -> Chains:
         return Chains.left_to_right(gestures, cls.STATES, cls.LONGEST_STEP)
+
+    @classmethod
+    def check(cls, learnt: State, gestures: int, _width: int) -> None:
+        for chances in (
+            checked(learnt["start"], (gestures, cls.STATES), 0, 2),
+            checked(learnt["transitions"], (gestures, cls.STATES, cls.STATES), 0, 2),
+        ):
+            checked(chances.sum(axis=-1), chances.shape[:-1], 0.99, 1.01)
 
 
 def _costs(chains: Chains, emissions: Floats) -> Floats:
@@ -65,9 +74,18 @@ class _GaussianHmm(_LeftToRightHmm):
         }
 
     @classmethod
+    def check(cls, learnt: State, gestures: int, width: int) -> None:
+        super().check(learnt, gestures, width)
+        gaussians = (cls.COMPONENTS, cls.STATES, gestures)
+        checked(learnt["centre"], (width,))
+        checked(learnt["spread"], (width,), 1e-9)
+        checked(learnt["weights"], gaussians, 0, 1)
+        checked(learnt["means"], (*gaussians, width))
+        covariances = checked(learnt["covariances"], (*gaussians, width, width))
+        checked(np.linalg.eigvalsh(covariances), (*gaussians, width), VARIANCE_FLOOR / 2)
+
+    @classmethod
     def scorer(cls, learnt: State) -> Scorer:
-        if learnt["weights"].size > MAX_PARTS:
-            raise ValueError("too many Gaussians")
         chains = Chains(learnt["start"], learnt["transitions"])
         mixtures = Mixtures(learnt["weights"], learnt["means"], learnt["covariances"], cls.FULL)
 
@@ -135,13 +153,15 @@ class DiscreteHmm(_LeftToRightHmm):
         }
 
     @classmethod
+    def check(cls, learnt: State, gestures: int, width: int) -> None:
+        super().check(learnt, gestures, width)
+        words = len(checked(learnt["codebook"], (range(CODEWORDS + 1), width)))
+        checked(learnt["chances"], (cls.STATES, gestures, words), 1e-15, 1)
+
+    @classmethod
     def scorer(cls, learnt: State) -> Scorer:
         chains, symbols = Chains(learnt["start"], learnt["transitions"]), Symbols(learnt["chances"])
         codebook = learnt["codebook"]
-        if len(codebook) != symbols.chances.shape[-1] or len(codebook) > CODEWORDS:
-            raise ValueError("the alphabet is not the codebook's")
-        if symbols.chances[..., 0].size > MAX_PARTS:
-            raise ValueError("too many states")
 
         def score(signal: Floats) -> tuple[int, Floats]:
             costs = _costs(chains, symbols.log_likelihoods(nearest(signal, codebook)))

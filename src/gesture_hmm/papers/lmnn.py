@@ -7,6 +7,7 @@ from typing import ClassVar, Final
 import numpy as np
 
 from gesture_hmm.classifier import State
+from gesture_hmm.model_file import MAX_STORED_TAKES, checked
 from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.metric import NEIGHBOURS, learn_map
 from gesture_hmm.papers.signals import plane_acceleration
@@ -38,10 +39,17 @@ class Lmnn(PaperMethod):
         }
 
     @classmethod
+    def check(cls, learnt: State, gestures: int, _width: int) -> None:
+        counts = checked(np.array(learnt["counts"]), (gestures,), 1, MAX_STORED_TAKES, kinds="i")
+        numbers = len(LEAST_SPREAD)
+        checked(learnt["points"], (counts.sum(), numbers))
+        checked(learnt["map"], (numbers, numbers))
+        checked(learnt["centre"], (numbers,))
+        checked(learnt["spread"], (numbers,), 1e-9)
+
+    @classmethod
     def scorer(cls, learnt: State) -> Scorer:
         points, linear, counts = learnt["points"].astype(float), learnt["map"], learnt["counts"]
-        if sum(counts) != len(points) or min(counts) < 1 or linear.shape != (points.shape[1],) * 2:
-            raise ValueError("the takes do not fit their counts or the metric")
         labels = np.repeat(np.arange(len(counts)), counts)
         firsts = np.cumsum(counts) - counts
         mapped = points @ linear.T

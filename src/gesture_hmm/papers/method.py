@@ -9,6 +9,7 @@ from typing import ClassVar, Final, NamedTuple
 import numpy as np
 
 from gesture_hmm.classifier import State, Verdict
+from gesture_hmm.model_file import checked, checked_names
 from gesture_hmm.papers.rejection import Rulers
 from gesture_perception.errors import InputError
 from gesture_perception.joints import JOINTS
@@ -16,9 +17,6 @@ from gesture_perception.recording import PHONE_COLUMNS, SENSORS, Floats, Lessons
 
 Scorer = Callable[[Floats], tuple[int, Floats]]  # a signal's best gesture, and its cost under each
 
-# Above what the largest gesture folder gives. They bound the memory that a stranger's model file can ask for.
-MAX_NUMBERS: Final = 6_000_000
-MAX_PARTS: Final = 20_000  # Gaussians or states, each of which is set against every frame
 _PROBES: Final = {
     "skeleton": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones((len(JOINTS), 3)))),
     "phone": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones(len(PHONE_COLUMNS)))),
@@ -29,14 +27,6 @@ class _Part(NamedTuple):
     gestures: list[str]
     score: Scorer
     rulers: Rulers
-
-
-def _numbers_in(value: object) -> int:
-    if isinstance(value, dict):
-        return _numbers_in(list(value.values()))
-    if isinstance(value, list):
-        return sum(map(_numbers_in, value))
-    return value.size if isinstance(value, np.ndarray) else 1
 
 
 class PaperMethod(ABC):
@@ -54,6 +44,11 @@ class PaperMethod(ABC):
     @classmethod
     @abstractmethod
     def scorer(cls, learnt: State) -> Scorer: ...
+
+    @classmethod
+    @abstractmethod
+    def check(cls, learnt: State, gestures: int, width: int) -> None:
+        """Raises ValueError unless `learn` could have given this, from signals of `width` features."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -113,18 +108,15 @@ class PaperMethod(ABC):
     @classmethod
     def from_state(cls, state: State) -> PaperMethod:
         """Tries each part once, so that a damaged file fails as it is loaded and not while driving."""
-        if _numbers_in(state) > MAX_NUMBERS:
-            raise ValueError("no folder gives a model of that size")
+        probes = {sensor: prepare(_PROBES[sensor]) for sensor, prepare in cls.SIGNALS.items()}
+        for sensor in filter(state.get, probes):
+            part, gestures = state[sensor], len(checked_names(state[sensor]["gestures"]))
+            own, limit, _, _ = checked(part["rulers"], (len(Rulers._fields), gestures))
+            checked(limit - own, (gestures,), 1e-9)
+            cls.check(part["learnt"], gestures, probes[sensor].shape[1])
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             method = cls(state)
-            for sensor, part in method._parts.items():
-                _, costs = part.score(cls.SIGNALS[sensor](_PROBES[sensor]))
-                table = np.array([costs, *part.rulers])
-                named = [name for name in part.gestures if isinstance(name, str)]
-                if table.shape[1:] != (len(named),) or not np.isfinite(table).all():
-                    raise ValueError("the parts of the model do not fit together")
-                if (part.rulers.limit <= part.rulers.own).any():
-                    raise ValueError("a gesture has no room to be accepted")
-        if not method.sensors:
-            raise ValueError("the model has no sensor")
+            costs = [part.score(probes[sensor])[1] for sensor, part in method._parts.items()]
+        if not np.isfinite(np.concatenate(costs)).all():
+            raise ValueError("the model gives no costs")
         return method

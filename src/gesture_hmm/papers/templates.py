@@ -8,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from gesture_hmm.classifier import State
+from gesture_hmm.model_file import checked
 from gesture_hmm.papers.dtw import References, warping_path
-from gesture_hmm.papers.method import MAX_NUMBERS, PaperMethod, Scorer
-from gesture_hmm.papers.signals import plane_acceleration, plane_hand_paths
+from gesture_hmm.papers.method import PaperMethod, Scorer
+from gesture_hmm.papers.signals import MAX_FRAMES, plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats
 
 
@@ -27,10 +28,12 @@ class _TemplateDtw(PaperMethod):
         return {"templates": [cls.template(takes) for takes in signals]}
 
     @classmethod
+    def check(cls, learnt: State, gestures: int, width: int) -> None:
+        for template, _ in zip(learnt["templates"], range(gestures), strict=True):
+            checked(template, (range(MAX_FRAMES + 1), width))
+
+    @classmethod
     def scorer(cls, learnt: State) -> Scorer:
-        lengths, widths = zip(*(template.shape for template in learnt["templates"]), strict=True)
-        if min(lengths) < 1 or len(lengths) * max(lengths) * max(widths) > MAX_NUMBERS:
-            raise ValueError("no takes give templates of those sizes")
         templates = References(learnt["templates"])
 
         def score(signal: Floats) -> tuple[int, Floats]:

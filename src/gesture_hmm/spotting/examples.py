@@ -29,7 +29,7 @@ class Example(NamedTuple):
 
     @property
     def view(self) -> View:
-        return views_of(self.poses.sum(axis=0, keepdims=True))[0]
+        return views_of(self.poses.sum(axis=0, keepdims=True, dtype=float))[0]
 
     def features(self, sensor: Sensor, view: View, tempo: float = 1.0) -> Floats:
         """At another tempo a phone's acceleration changes too, by the square."""

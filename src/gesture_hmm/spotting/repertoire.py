@@ -10,6 +10,7 @@ import numpy as np
 
 from gesture_hmm.classifier import State
 from gesture_hmm.default.signals import median
+from gesture_hmm.model_file import MAX_STORED_TAKES, checked, checked_names, measured_vectors
 from gesture_hmm.spotting.examples import (
     FEWEST_FRAMES,
     MOST_FRAMES,
@@ -20,6 +21,7 @@ from gesture_hmm.spotting.examples import (
 )
 from gesture_hmm.spotting.features import View
 from gesture_hmm.spotting.limits import below_idle, limits_of
+from gesture_hmm.spotting.poses import ARMS
 from gesture_hmm.spotting.trellis import Chains, Integers
 from gesture_perception.recording import Floats, Lessons, Sensor
 
@@ -95,18 +97,17 @@ class Repertoire:
 
     @classmethod
     def from_state(cls, sensor: Sensor, state: State) -> Repertoire:
-        rows, poses, limits = state["examples"], state["poses"], state["limits"]
-        frames = rows[:, 2] - rows[:, 1]
-        if (
-            poses.shape != (rows[:, 2].sum(), _POINTS[sensor], 3)
-            or len(poses) > _MOST_POSES
-            or limits.shape != frames.shape
-            or not ((rows >= 0).all() and (limits > 0).all() and np.isfinite(poses[:, :4]).all())
-            or not FEWEST_FRAMES <= frames.min() <= frames.max() <= MOST_FRAMES
-        ):
-            raise ValueError("the examples do not fit together")
+        gestures = checked_names(state["gestures"])
+        rows = checked(state["examples"], (range(MAX_STORED_TAKES), 3), 0, _MOST_POSES, kinds="i")
+        poses = state["poses"]
+        seen = measured_vectors(poses, (rows[:, 2].sum(), _POINTS[sensor]))
+        if len(poses) > _MOST_POSES or not seen[:, ARMS].all():
+            raise ValueError("the poses are too many, or lack the arms")
+        checked(rows[:, 1], (len(rows),), 0, MOST_FRAMES, kinds="i")
+        checked(rows[:, 2] - rows[:, 1], (len(rows),), FEWEST_FRAMES, MOST_FRAMES, kinds="i")
+        limits = checked(state["limits"], (len(rows),), 1e-4, 100)
         takes = zip(rows.tolist(), np.split(poses, np.cumsum(rows[:-1, 2])), strict=True)
-        examples = [Example(str(state["gestures"][index]), take, first) for (index, first, _), take in takes]
+        examples = [Example(gestures[index], take, first) for (index, first, _), take in takes]
         return cls(sensor, examples, limits)
 
 

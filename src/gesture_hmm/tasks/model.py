@@ -13,10 +13,12 @@ from gesture_hmm.classifier import State
 from gesture_hmm.hmm.kernel import Chains, log
 from gesture_hmm.tasks.chain import MAX_STEPS, MISREAD, count_chain
 from gesture_perception.errors import InputError
+from gesture_perception.files.text import is_plain
 from gesture_perception.recording import Floats
 
 MAX_TASKS: Final = 100
-MAX_TAUGHT_GESTURES: Final = 500_000  # in all demonstrations together
+MAX_ROWS: Final = 20_000  # of a table
+MAX_TAUGHT_GESTURES: Final = 500_000  # in all rows together
 NONE_PRIOR: Final = 0.5
 NONE_ENDS: Final = 0.4  # after a gesture that belongs to no task, the chance that something new begins
 UNFINISHED: Final = 0.5  # how much less a task counts if it would have to go on
@@ -153,6 +155,11 @@ def _check_limits(demonstrations: list[Demonstration]) -> None:
         raise InputError("there are no tasks to learn")
     if not all(task.strip() and gestures and all(gestures) for task, gestures in demonstrations):
         raise InputError("a demonstration needs a named task and at least one gesture, each with a name")
+    if len(demonstrations) > MAX_ROWS:
+        raise InputError(f"there are over {MAX_ROWS:,} demonstrations, the limit")
+    names = {name for task, gestures in demonstrations for name in (task, *gestures)}
+    if odd := sorted(name for name in names if not is_plain(name)):
+        raise InputError(f"the name {odd[0][:40]!a} holds a control character")
     if len({name_key(task) for task, _ in demonstrations}) > MAX_TASKS:
         raise InputError(f"there are over {MAX_TASKS} tasks, the limit")
     if sum(len(gestures) for _, gestures in demonstrations) > MAX_TAUGHT_GESTURES:
