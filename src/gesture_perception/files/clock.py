@@ -1,7 +1,9 @@
 """Samples in the order of a file, to samples in the order of time."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Final
 
 import numpy as np
@@ -14,7 +16,7 @@ MAX_STEPS_BACK: Final = 10_000
 _STRAY_S: Final = 60.0
 _FURTHEST_SAMPLE_S: Final = 0.5
 _STEP_BACK_S: Final = 0.15  # less is only rows out of order
-_OVERLAP_ROWS: Final = (6, 16)  # that show an overlap, in a short run and in a long one
+_INTERLEAVED_ROWS: Final = 8  # that show two runs to cover the same time
 
 
 def stretches_of(tracks: Mapping[Sensor, Track], name: str) -> list[Recording]:
@@ -89,28 +91,37 @@ def _split(track: Track, name: str) -> list[Track]:
 def _restarts(t: Floats, values: Floats, name: str) -> list[int]:
     """The rows at which the clock began anew.
 
-    Rows that are merely out of place fill a hole in the timeline. A clock that restarted covers time
-    that is already covered, or time long before it.
+    Rows that are merely out of place fill holes in the timeline. A clock that restarted covers time
+    that one run of rows has covered already, or time long before it.
     """
-    starts = np.flatnonzero(np.diff(t) < -_STEP_BACK_S) + 1
-    if not 0 < len(starts) <= len(t) / 4:  # in order, or shuffled throughout
+    steps = np.diff(t)
+    starts = (np.flatnonzero(steps < -_STEP_BACK_S) + 1).tolist()
+    if not starts or np.count_nonzero(steps < 0) > len(t) / 4:  # in order, or shuffled throughout
         return []
     if len(starts) > MAX_STEPS_BACK:
         raise InputError(f"{name}: its time steps back more than the limit of {MAX_STEPS_BACK:,} times.")
-    order = np.argsort(t, kind="stable")
-    run = np.searchsorted(starts, order, side="right")  # of each row, taken in time order
-    meetings = np.flatnonzero(run[1:] != run[:-1])
-    overlaps = np.bincount(np.maximum(run[meetings], run[meetings + 1]), minlength=len(starts) + 1)[1:]
-    place = np.argsort(order)
-    restarts = []
-    for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(t)], strict=True)):
-        before = order[max(place[start] - 1, 0)]
-        sent_again = t[order[0]] < t[start] == t[before] and np.array_equal(
-            values[start], values[before], equal_nan=True
-        )
-        after = order[min(place[start:end].max() + 1, len(t) - 1)]
-        long_before = after < start and t[after] - t[start:end].max() > 1
-        overlapping = overlaps[number] >= min(np.clip(end - start, *_OVERLAP_ROWS), len(t) // 2)
-        if long_before or (overlapping and not sent_again):
-            restarts.append(int(start))
+    sums = np.nansum(values.reshape(len(t), -1), axis=1)
+    runs = [in_order(Track(*run)) for run in zip(np.split(t, starts), np.split(sums, starts), strict=True)]
+    times = np.sort(t)
+    silences = times[1:][np.diff(times) > 1].tolist()  # when each ends
+    enough = min(_INTERLEAVED_ROWS, len(t) // 4 + 1)
+    restarts, longest, earliest = [], runs[0], runs[0].t[0]  # the last two are of the stretch so far
+    for start, (previous, run) in zip(starts, pairwise(runs), strict=True):
+        long_before = len(run) > 1 and bisect(silences, run.t[-1]) < bisect(silences, earliest)
+        if long_before or any(_covers_again(run, earlier, enough) for earlier in (previous, longest)):
+            restarts.append(start)
+            longest, earliest = run, run.t[0]
+        else:
+            longest, earliest = max(longest, run, key=len), min(earliest, run.t[0])
     return restarts
+
+
+def _covers_again(run: Track, earlier: Track, enough: int) -> bool:
+    """Rows that were sent twice do not, unless the whole recording comes again."""
+    places = np.searchsorted(earlier.t, run.t).clip(max=len(earlier) - 1)
+    if np.count_nonzero(np.diff(places)) + 1 < enough:
+        return False
+    copies = np.count_nonzero((earlier.t[places] == run.t) & (earlier.values[places] == run.values))
+    if copies <= np.count_nonzero(run.t <= earlier.t[-1]) / 2:
+        return True
+    return bool(run.t[0] == earlier.t[0] and copies > len(earlier) / 2)

@@ -1,6 +1,5 @@
 """Each robot's own settings, as `gesture calibrate` saves them: by kind of robot, then by port."""
 
-import os
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,14 @@ import yaml
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.files.home import user_folder
 from robot_bridge.document import Entry, folded, read_fields
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hardware.settings import Settings
 
 
 def settings_path() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "gesture" / "robots.yaml"
+    return user_folder("config") / "robots.yaml"
 
 
 def saved_settings(robot: str, port: str) -> Settings:
