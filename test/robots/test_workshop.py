@@ -14,7 +14,7 @@ from robot_bridge.hardware.settings_file import save_settings, saved_settings, s
 from robot_bridge.sim.create import Mode
 from robot_bridge.sim.nxt import SimulatedNxt
 from robot_bridge.workshop.calibration import calibrate
-from support.command import GESTURE, gesture_json, refusal
+from support.command import GESTURE, gesture, gesture_json, refusal
 from support.rig import Rig
 from support.robots import Simulator
 
@@ -120,6 +120,14 @@ def test_calibrating_from_the_command_line_saves_what_the_ruler_said(tmp_path):
     found = saved_settings("create2", str(sim.port))
     assert found.wheel_diameter == pytest.approx(0.072 * 0.55 / sim.pose.x, rel=0.01)
     assert found.track == pytest.approx(0.235 * found.wheel_diameter / 0.072 * sim.degrees / 360, rel=0.01)
+
+
+@pytest.mark.live
+def test_a_bricks_motors_are_named_by_first_letters(tmp_path):
+    with Simulator("nxt", tmp_path) as sim:
+        done = gesture("calibrate", "--robot", "nxt", "--port", sim.port, input="\nup\nL\na\n\nr\nb\n")
+    assert "type left or right or none" in done.stdout + done.stderr
+    assert "Put the robot on the floor" in done.stdout
 
 
 @pytest.mark.live

@@ -50,9 +50,7 @@ def test_gestures_taught_on_the_phone_drive_the_nxt_after_a_restart(ros, browser
     with Simulator("nxt", tmp_path) as robot, Phone(browser, **kind) as phone:
         stack = run_with_phone(ros, robot, folder)
         phone.start(stack.first("phone_url"))
-        phone.sees("until you tap Arm")
         phone.arm()
-        expect(phone.page.get_by_text("until you tap Arm")).to_be_hidden()
         phone.button("Teach").click()
         phone.state_is("Disarmed")
         for name, action in ACTIONS.items():

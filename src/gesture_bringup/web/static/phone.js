@@ -94,7 +94,6 @@ function showPad({ phone } = link.view) {
   write("hint", hint);
   byId("start").hidden = started || Boolean(phone?.app);
   byId("hold").hidden = !started;
-  byId("unarmed").hidden = !started;
   byId("idle").disabled = !started;
   const driving = handsFree() ? "Hands-free: just gesture" : "Hold to gesture";
   write("hold", recordsTakes() ? "Hold to record a take" : driving);
