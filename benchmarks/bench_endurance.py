@@ -1,47 +1,32 @@
 """Eight hours of stream, sped up.
 
-The live cores (listener, task tracker and pilot) with `builtin`, fed one 30 Hz skeleton sample at a time,
-with a gesture every few seconds. Memory is the resident size at the end of the hour.
+`gesture run` with `builtin` and a simulated Create 2 hears one unbroken 30 Hz skeleton, with a gesture every
+few seconds, as fast as its recognizer takes the samples. After the hours shown, ten gestures in real time
+give the median delay to the robot. Memory is the proportional set size of all its processes.
 """
 
 import time
+from statistics import median
 
-import psutil
-
-from gesture_hmm.live.listener import Listener
-from gesture_hmm.live.models import load_models
-from gesture_hmm.tasks import TaskTracker
-from gesture_perception.feed import Sample
 from gesture_perception.performer import GESTURES, Performer
-from robot_bridge.actions.files import load_actions
-from robot_bridge.pilot.offline import OfflinePilot
+from gesture_perception.recording import Recording
+from live import LiveStack, scratch, swipes
 
 
 def main() -> None:
-    model, tasks = load_models("builtin", "builtin", "")
-    listener, tracker, pilot = Listener(model, 0.5), TaskTracker(tasks), OfflinePilot(load_actions())
-    frames = (
-        Performer(0)
-        .stream(list(GESTURES["skeleton"]) * 2, "skeleton", pause_s=3.0)[0]
-        .tracks["skeleton"]
-        .values
-    )
-    print("| Hour | Gestures | CPU time a sample | Memory |\n|---|---|---|---|")
-    samples = 30 * 3600
-    for hour in range(8):
-        began, gestures = time.process_time(), 0
-        for index in range(hour * samples, (hour + 1) * samples):
-            t = index / 30
-            for event in listener.hear(Sample("skeleton", t, frames[index % len(frames)]), t, t):
-                pilot.gesture(event.gesture, t)
-                tracker.observe(event.gesture, event.confidence, t)
-                gestures += 1
-        if hour in (0, 3, 7):
-            micros, megabytes = (
-                1e6 * (time.process_time() - began) / samples,
-                psutil.Process().memory_info().rss / 2**20,
-            )
-            print(f"| {hour + 1} | {gestures} | {micros:.0f} µs | {megabytes:.1f} MB |")
+    motion, _ = Performer(0).stream(list(GESTURES["skeleton"]) * 2, "skeleton", pause_s=3.0)
+    probe = Recording({"skeleton": swipes(10).tracks["skeleton"]})
+    print("| Hour | Gestures | Played in | Delay | Memory |\n|---|--:|--:|--:|--:|")
+    with scratch() as folder, LiveStack(folder) as stack:
+        for hour in range(1, 9):
+            known, began = len(stack.run.events), time.monotonic()
+            stack.rush(motion, round(3600 / motion.seconds))
+            gestures, seconds = len(stack.run.events) - known, time.monotonic() - began
+            if hour in (1, 4, 8):
+                stack.robot.wait_until_still()
+                delay_ms = 1e3 * median(stack.delays(probe))
+                memory = stack.megabytes()
+                print(f"| {hour} | {gestures} | {seconds:.0f} s | {delay_ms:.1f} ms | {memory:.1f} MB |")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ from support.browser import Phone, chromium
 from support.isolation import claim_domain
 from support.robots import Simulator
 from support.ros import Ros, wait_until
-from support.web import Visitor, motion, run_stack, session
+from support.runs import Run
+from support.web import Visitor, motion, session
 
 ROUNDS = 7
 MOTOR_ON = re.compile(rb"\x0c\x00\x80\x04.[^\x00]", re.DOTALL)  # SetOutputState with some power
@@ -106,7 +107,7 @@ def main():
         )
         with Simulator("nxt", folder) as robot, Ros(folder) as ros:
             options = ["--takes", folder / "takes", "--robot", "nxt", "--port", robot.port]
-            url = run_stack(ros, "--phone", "--host", "127.0.0.1", *options).first("phone_url")
+            url = Run(ros, "--phone", "--host", "127.0.0.1", *options).first("phone_url")
             with Phone(browser, sockets=False) as phone:
                 phone.page.add_init_script(NOTE_POINTER)
                 phone.start(url)

@@ -2,6 +2,7 @@
 
 import signal
 
+import psutil
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
@@ -12,6 +13,7 @@ from std_msgs.msg import String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from gesture_bringup.graph.description import CONFIG
+from gesture_bringup.graph.supervisor import is_alive
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.messages import rows_of, seconds_of
 from gesture_perception.performer import Performer, synthetic_lessons
@@ -107,7 +109,7 @@ def test_a_recognizer_alone_is_remapped_hears_best_effort_and_reloads(ros, tmp_p
         ros.collect(String, "gesture/name"),
         ros.collect(DiagnosticArray, "gesture/vocabulary", LATCHED),
     )
-    ros.start("gesture_hmm.ros.recognizer", "-r", "phone/imu:=wrist", takes=takes)
+    recognizer = ros.start("gesture_hmm.ros.recognizer", "-r", "phone/imu:=wrist", takes=takes)
     ros.node.create_publisher(String, "skeleton", 1)
 
     def reported(words):
@@ -139,3 +141,7 @@ def test_a_recognizer_alone_is_remapped_hears_best_effort_and_reloads(ros, tmp_p
     (takes / "salute/bad.csv").write_text("no recording")
     refused = ros.call("reload")
     assert (refused.success, "bad.csv" in refused.message) == (False, True)
+
+    (learner,) = psutil.Process(recognizer.pid).children()
+    recognizer.kill()
+    wait_until(lambda: not is_alive(learner), "the learner to end with its node")

@@ -13,35 +13,23 @@ from support.command import GESTURE
 from support.ros import wait_until
 
 
-class Run:
-    def __init__(self, ros, *arguments, namespace=None, prefix=()):
-        command = [*prefix, *GESTURE, "run", "--json", "--namespace", namespace or ros.namespace, *arguments]
+class Printing:
+    """A process in the background, the JSON lines that it prints, and its errors."""
+
+    def __init__(self, ros, command):
         self.process = ros.spawn(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         self.lines, self.errors = [], []
-        self._readers = [
-            threading.Thread(
-                target=self._read, args=(self.process.stdout, self.lines, json.loads), daemon=True
-            ),
-            threading.Thread(
-                target=self._read, args=(self.process.stderr, self.errors, str.strip), daemon=True
-            ),
-        ]
+        pipes = ((self.process.stdout, self.lines, json.loads), (self.process.stderr, self.errors, str.strip))
+        self._readers = [threading.Thread(target=_read, args=pipe, daemon=True) for pipe in pipes]
         for reader in self._readers:
             reader.start()
 
-    @property
-    def events(self):
-        return [line for line in list(self.lines) if "gesture" in line]
+    def all(self, key):
+        return [line[key] for line in list(self.lines) if key in line]
 
-    @property
-    def gestures(self):
-        return [event["gesture"] for event in self.events]
-
-    def children(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
-
-    def node(self, name):
-        return next(child for child in self.children() if child.name().startswith(f"{name}_node"))
+    def first(self, key):
+        self.wait_for(lambda: self.all(key), key)
+        return self.all(key)[0]
 
     def wait_for(self, condition, what):
         wait_until(lambda: condition() or self.process.poll() is not None, what, seconds=90)
@@ -53,11 +41,35 @@ class Run:
             reader.join(30)
         return self
 
-    @staticmethod
-    def _read(pipe, lines, parse):
-        with pipe:
-            for line in pipe:
-                lines.append(parse(line))
+    def end(self):
+        self.process.terminate()
+        return self.finish()
+
+
+class Run(Printing):
+    def __init__(self, ros, *arguments, namespace=None, prefix=()):
+        options = ["--json", "--namespace", namespace or ros.namespace, *arguments]
+        super().__init__(ros, [*prefix, *GESTURE, "run", *options])
+
+    @property
+    def events(self):
+        return [line for line in list(self.lines) if "gesture" in line]
+
+    @property
+    def gestures(self):
+        return self.all("gesture")
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def node(self, name):
+        return next(child for child in self.children() if child.name().startswith(f"{name}_node"))
+
+
+def _read(pipe, lines, parse):
+    with pipe:
+        for line in pipe:
+            lines.append(parse(line))
 
 
 def one_after_another(takes, pause_s):

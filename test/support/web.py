@@ -1,9 +1,7 @@
 """A plain client of the pages' servers, for tests that need no browser."""
 
 import asyncio
-import json
 import secrets
-import subprocess
 import sys
 import threading
 import time
@@ -13,33 +11,10 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
-from support.command import GESTURE
-from support.ros import wait_until
+from support.runs import Printing
 
 
-class Printed:
-    """The JSON lines that a process prints."""
-
-    def __init__(self, process):
-        self.process, self.lines = process, []
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def all(self, key):
-        return [line[key] for line in list(self.lines) if key in line]
-
-    def first(self, key):
-        return wait_until(lambda: self.all(key), key)[0]
-
-    def end(self):
-        self.process.terminate()
-        self.process.wait(20)
-
-    def _read(self):
-        for line in self.process.stdout:
-            self.lines.append(json.loads(line))
-
-
-def start_page_node(ros, name, stderr=None, **parameters):
+def start_page_node(ros, name, **parameters):
     """The phone or console node alone, on loopback."""
     command = [
         sys.executable,
@@ -52,12 +27,7 @@ def start_page_node(ros, name, stderr=None, **parameters):
     for key, value in {"host": "127.0.0.1", "port": 0, "json": True, **parameters}.items():
         if value is not None:
             command += ["-p", f"{key}:={value}"]
-    return Printed(ros.spawn(command, stdout=subprocess.PIPE, stderr=stderr))
-
-
-def run_stack(ros, *arguments):
-    command = [*GESTURE, "run", "--json", "--namespace", ros.namespace, *arguments]
-    return Printed(ros.spawn(command, stdout=subprocess.PIPE))
+    return Printing(ros, command)
 
 
 @contextmanager

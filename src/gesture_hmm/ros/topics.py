@@ -1,7 +1,5 @@
 """What the recognizer publishes."""
 
-from collections.abc import Mapping
-
 from diagnostic_msgs.msg import DiagnosticArray
 from std_msgs.msg import String
 
@@ -9,10 +7,10 @@ from gesture_hmm.live.records import event_record
 from gesture_hmm.model import Model
 from gesture_hmm.spotting import Event, Progress
 from gesture_hmm.tasks import Belief
-from gesture_perception.ros.keyed import keyed
+from gesture_perception.ros.keyed import Row, keyed
 from gesture_perception.ros.node import LATCHED, StackNode
 
-Rows = list[tuple[str, Mapping[str, object]]]
+Rows = list[Row]
 
 
 class RecognizerTopics:

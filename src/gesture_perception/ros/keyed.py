@@ -6,6 +6,8 @@ from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
 
+Row = tuple[str, Mapping[str, object]]
+
 
 def status(
     name: str, values: Mapping[str, object], message: str = "", level: bytes = DiagnosticStatus.OK
@@ -15,7 +17,7 @@ def status(
     return DiagnosticStatus(level=level, name=name, message=message, values=pairs)
 
 
-def keyed(stamp: Time, rows: Iterable[tuple[str, Mapping[str, object]]]) -> DiagnosticArray:
+def keyed(stamp: Time, rows: Iterable[Row]) -> DiagnosticArray:
     return DiagnosticArray(header=Header(stamp=stamp), status=[status(name, values) for name, values in rows])
 
 

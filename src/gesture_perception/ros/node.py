@@ -1,5 +1,6 @@
 """What every node shares: checked parameters, steady timers, diagnostics, and a clean way out."""
 
+import gc
 import json
 import math
 import os
@@ -173,6 +174,7 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
         spinner = Spinner(node)
         try:
             node.refuse_misspelt_parameters()
+            gc.freeze()  # a collection that walked every imported module would hold up a message
             while not (endings or node.finished):
                 spinner.spin_once(_LOOK_AT_SIGNALS_S)
                 if node.failure:

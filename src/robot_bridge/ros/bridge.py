@@ -52,7 +52,7 @@ class BridgeNode(StackNode):
         self._odom = self.create_publisher(Odometry, "odom", 10)
         self._condition = self.create_publisher(DiagnosticArray, topics.CONDITION, 10)
         self._battery = self.create_publisher(BatteryState, "battery", 10)
-        self._tf = self.create_publisher(TFMessage, "/tf", 10) if TFMessage else None
+        self._tf = self.create_publisher(TFMessage, "tf", 10) if TFMessage else None
         sees = driver_class(job.robot).sees_floor
         self._color = self.create_publisher(String, "color", 10) if sees else None
         self._range = self.create_publisher(Range, "range", 10) if sees else None

@@ -10,6 +10,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
 from gesture_perception.messages import seconds_of
+from gesture_perception.ros.keyed import Row
 from robot_bridge.hazards import Hazard
 from robot_bridge.motion import Pose, Speed
 from robot_bridge.orders import CYCLES, FLOOR_COLORS, LAMPS, Condition, Cycle, Outputs, Tune
@@ -20,8 +21,6 @@ COMMANDS: Final = "robot/commands"
 CONDITION: Final = "robot/condition"
 ODOM_FRAME: Final = "odom"
 BASE_FRAME: Final = "base_link"
-
-Row = tuple[str, Mapping[str, object]]
 
 
 def twist(speed: Speed) -> Twist:

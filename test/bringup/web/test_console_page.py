@@ -11,14 +11,14 @@ from gesture_perception.performer import Performer
 from gesture_perception.ros.node import LATCHED
 from support.browser import Tab
 from support.ros import wait_until
+from support.runs import Run
 from support.sensing import LiveSensor
-from support.web import run_stack
 
 pytestmark = pytest.mark.live
 
 
 def test_a_visitor_drives_the_demo_by_keyboard(ros, browser):
-    stack = run_stack(ros, "--sensor", "demo", "--loop", "--armed")
+    stack = Run(ros, "--sensor", "demo", "--loop", "--armed")
     with Tab(browser) as console:
         page = console.page
         page.goto(stack.first("console_url"))
@@ -43,7 +43,7 @@ def test_a_visitor_drives_the_demo_by_keyboard(ros, browser):
 def test_the_console_checks_mirroring_and_teaches_a_camera(ros, browser, tmp_path):
     takes, performer = tmp_path / "takes", Performer(1)
     vocabulary = ros.collect(DiagnosticArray, "gesture/vocabulary", LATCHED)
-    stack = run_stack(ros, "--sensor", "topics", "--takes", takes)
+    stack = Run(ros, "--sensor", "topics", "--takes", takes)
     with LiveSensor(ros, "skeleton") as camera, Tab(browser) as console:
         console.page.goto(stack.first("console_url"))
         rest = camera.pose

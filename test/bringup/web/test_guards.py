@@ -31,13 +31,13 @@ TAKE = [[step / 50, step % 7, 9.8, 0, 0, 0, 0] for step in range(50)]
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guards")
-    with pytest.MonkeyPatch.context() as patch, (folder / "stderr").open("w") as stderr:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(folder / "state"))
         patch.setenv("ROS_LOG_DIR", str(folder / "log"))
         with Ros(folder) as ros:
             takes = folder / "takes"
-            phone = start_page_node(ros, "phone", stderr, takes=takes)
-            console = start_page_node(ros, "console", stderr, takes=takes, performer=True, host=None)
+            phone = start_page_node(ros, "phone", takes=takes)
+            console = start_page_node(ros, "console", takes=takes, performer=True, host=None)
             urls = {"phone": phone.first("phone_url"), "console": console.first("console_url")}
             stops, samples = ros.collect(Empty, "stop"), ros.collect(Imu, "phone/imu")
             for url in urls.values():
@@ -250,9 +250,10 @@ def test_the_token_stays_out_of_the_logs(stack):
         with link:
             link.sendall(f"GET /?token={token} and a slip HTTP/1.1\r\n\r\n".encode())
             assert b" 400 " in link.recv(100)
-        logs = [stack.folder / "stderr", *(stack.folder / "log").rglob("*.log")]
-        assert not any(token in log.read_text() for log in logs)
-    assert "Traceback" not in (stack.folder / "stderr").read_text()
+        errors = "\n".join([*stack.phone.errors, *stack.console.errors])
+        logs = [log.read_text() for log in (stack.folder / "log").rglob("*.log")]
+        assert not any(token in text for text in [errors, *logs])
+        assert "Traceback" not in errors
 
 
 def test_the_number_of_pages_is_capped_but_not_their_stops(stack):

@@ -16,8 +16,9 @@ from gesture_perception.ros.sensors import stamp_at
 from support.browser import Phone
 from support.robots import Simulator
 from support.ros import wait_until
+from support.runs import Run
 from support.shared import SHARED, as_recording, dataset
-from support.web import run_stack, start_page_node
+from support.web import start_page_node
 
 pytestmark = pytest.mark.live
 
@@ -37,7 +38,7 @@ def four_takes_each():
 
 
 def run_with_phone(ros, robot, takes):
-    return run_stack(
+    return Run(
         ros, "--phone", "--host", "127.0.0.1", "--takes", takes, "--robot", "nxt", "--port", robot.port
     )
 
