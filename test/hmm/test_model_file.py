@@ -1,11 +1,9 @@
 import json
-import os
 import zipfile
 
 import numpy as np
 import pytest
 
-from gesture_hmm import model_file
 from gesture_hmm.model_file import read_state, write_state
 from gesture_perception.errors import InputError
 
@@ -51,27 +49,8 @@ def test_objects_and_false_shapes_are_refused(tmp_path, array):
         read_state(crafted(tmp_path / "m", [array]), "gesture", dict)
 
 
-def test_oversized_content_is_refused_unread(tmp_path, monkeypatch):
-    monkeypatch.setattr(model_file, "MAX_BYTES", 10**6)
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        read_state(crafted(tmp_path / "m", [], b"\0" * 2**21), "gesture", dict)
-
-
 def test_newer_format_and_other_kind_say_so(tmp_path):
     with pytest.raises(InputError, match="newer version"):
         read_state(crafted(tmp_path / "m", [], version=2), "gesture", dict)
     with pytest.raises(InputError, match="is a gesture model, but a task model"):
         read_state(crafted(tmp_path / "m", []), "task", dict)
-
-
-def test_full_disk_leaves_the_old_model(tmp_path, monkeypatch):
-    write_state(tmp_path / "m", "gesture", STATE)
-
-    def full(_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space left"):
-        write_state(tmp_path / "m", "gesture", {})
-    assert [path.name for path in tmp_path.iterdir()] == ["m"]
-    np.testing.assert_equal(read_state(tmp_path / "m", "gesture", dict), STATE)

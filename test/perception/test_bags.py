@@ -8,6 +8,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.files.bag_storage import typestore
 from gesture_perception.files.bag_writer import BagWriter
 from gesture_perception.files.recordings import read_recording
+from gesture_perception.files.signals import MAX_LINES
 from gesture_perception.performer import Performer
 from support.bags import EPOCH, cloud, imu, messages_of, write_bag
 from support.command import gesture, gesture_json, refusal
@@ -43,6 +44,8 @@ def test_split_bag_reads_whole_with_or_without_its_metadata(tmp_path, storage):
     metadata["rosbag2_bagfile_information"]["relative_file_paths"] = names
     (bag / "metadata.yaml").write_text(yaml.safe_dump(metadata))
     assert_is_take(read_recording(bag))
+    (bag / "metadata.yaml").write_text(yaml.safe_dump(metadata)[:99])
+    assert_is_take(read_recording(bag))
     (bag / "metadata.yaml").unlink()
     assert_is_take(read_recording(bag))
 
@@ -62,6 +65,14 @@ def test_several_topics_are_listed_and_one_can_be_named(tmp_path):
 def test_unstamped_messages_take_their_log_time(tmp_path):
     messages = [(EPOCH + i / 50, "/imu", imu(0, [0, 0, 9.8, 0, 0, 0])) for i in range(51)]
     assert read_recording(write_bag(tmp_path / "bag", messages)).seconds == pytest.approx(1)
+
+
+def test_a_bag_has_the_limits_of_a_table(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="no sensor gives"):
+        read_recording(write_bag(tmp_path / "wild", [(EPOCH, "/imu", imu(EPOCH, [1e200] * 6))]))
+    monkeypatch.setitem(MAX_LINES, "skeleton", 10)
+    with pytest.raises(InputError, match="limit of 10 samples"):
+        read_recording(write_bag(tmp_path / "long", messages_of(TAKE)))
 
 
 def test_a_crash_loses_only_what_was_not_flushed(tmp_path):

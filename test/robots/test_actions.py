@@ -87,6 +87,9 @@ def test_files_as_people_save_them_give_the_same_actions(file, text):
         ("gestures: {push: stop}\nfence: {color: black}", "needs a robot with a colour sensor"),
         ("gestures: {push: stop}\nlimits: {speed: 1}", "above max_speed"),
         ("gestures: {push: stop}\nprofiles: {racing: {max_speed: 1}}", "cannot raise a maximum"),
+        ("gestures: {push: stop}\nprofiles: {a: {}, A: {tool: on}}", "'A' is given twice"),
+        ('gestures: {"\\UFFFFFFFF": stop}', "not text"),
+        ('gestures: {"\\ud800": stop}', "not text"),
         ("gestures: {push: {drive: 1}", "not valid YAML"),
         ("gestures: &a {push: *a}", "'push' is not an action"),
         pytest.param("gestures: " + "[" * 50_000, "nested more than", id="deep"),
@@ -128,6 +131,7 @@ def test_the_shipped_file_fits_any_model_and_lets_each_sensor_arm_stop_and_back_
 
 
 def test_taught_actions_override_and_can_be_taken_back(file):
+    file.touch()
     names = ["push", "no", "left; right: é"]
     for name, action in zip(names, ("{turn: 45}", "stop", "faster"), strict=True):
         write_action(file, name, action)

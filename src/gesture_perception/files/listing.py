@@ -76,10 +76,10 @@ def _walk(folder: Path, depth: int) -> Iterator[tuple[Path, bool]]:
 
 
 def _is_one_bag(folder: Path, depth: int) -> bool:
-    """A gesture's folder may hold bag files too, one a take. A bag's first file ends in `_0`."""
+    """A gesture's folder may hold bag files too, one a take. A bag's first file has the bag's name."""
     if (folder / "metadata.yaml").exists():
         return any(file.suffix == ".zstd" for file in folder.iterdir()) or bool(storage_files(folder))
-    return depth > 0 and any(file.stem == f"{folder.name}_0" for file in storage_files(folder))
+    return depth > 0 and any(file.stem.removesuffix("_0") == folder.name for file in storage_files(folder))
 
 
 def _is_take(file: Path) -> bool:

@@ -15,6 +15,7 @@ from gesture_perception.files.text import read_text
 DELIMITERS: Final = ",;\t"
 MAX_TITLE_LINES: Final = 100
 MAX_LINE_LENGTH: Final = 100_000
+MAX_COLUMNS: Final = 5000
 BLOCK_LENGTH: Final = 250_000
 _PADDED_QUOTE: Final = re.compile(r'" +(?=[,;\t]|$)')
 
@@ -53,7 +54,7 @@ class Table:
             if self.text.find('"', start, end) >= 0 and self.text.count('"', start, end) % 2:
                 end = self._quote_end(end)
             if end - start > BLOCK_LENGTH + 2 * MAX_LINE_LENGTH:
-                raise InputError(f"{self.name}: has a line of more than {MAX_LINE_LENGTH} characters.")
+                raise InputError(f"{self.name}: has a line of more than {MAX_LINE_LENGTH:,} characters.")
             block = Block(line, self.text[start:end].removesuffix("\n").split("\n"))
             start, line = end, line + len(block.lines)
             yield block
@@ -103,7 +104,7 @@ def find_table(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
             cells = [
                 cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             ]
-            if is_header(cells):
+            if len(cells) <= MAX_COLUMNS and is_header(cells):
                 return Table(name, cells, delimiter, text, end)
         if (start := end) == len(text):
             break

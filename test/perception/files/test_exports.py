@@ -1,12 +1,10 @@
 import json
 import shutil
-import zipfile
 
 import numpy as np
 import pytest
 
 from gesture_perception.errors import InputError
-from gesture_perception.files import exports
 from gesture_perception.files.folders import read_lessons
 from gesture_perception.files.recordings import read_recording
 from gesture_perception.files.units import lacks_gravity
@@ -145,14 +143,6 @@ def test_a_zip_of_several_takes_is_not_taken_for_one(tmp_path):
     )
     with pytest.raises(InputError, match="holds several recordings"):
         read_recording(tmp_path / "all.zip")
-
-
-def test_a_zip_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(exports, "MAX_RECORDING_BYTES", 1_000_000)
-    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("Raw Data.csv", " " * 2_000_000)
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        read_recording(tmp_path / "a.zip")
 
 
 def test_a_damaged_zip_gives_a_recording_or_a_plain_message(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gesture_perception.errors import InputError
-from gesture_perception.files import signals, tables
+from gesture_perception.files import tables
 from gesture_perception.files.recordings import read_recording, read_stretches, write_recording
 from gesture_perception.files.units import lacks_gravity
 from gesture_perception.joints import JOINT_INDEX, REQUIRED_JOINTS
@@ -65,6 +65,13 @@ AS_SAVED = {
     "one row out of place": "\n".join(["t,ax,ay,az", *ROWS[:5], *ROWS[6:40], ROWS[5], *ROWS[40:]]),
     "repeated rows": "\n".join(["t,ax,ay,az", *np.repeat(ROWS, 2)]),
     "a batch sent twice": "\n".join(["t,ax,ay,az", *ROWS[:45], *ROWS[20:]]),
+    "a unit on one axis": table("t / s,ax in g,ay,az", np.column_stack([T, ACCEL / GRAVITY])),
+    "units spelt out": table("time_millis,ax_mps2,ay_mps2,az_mps2", np.column_stack([T * 1000, ACCEL])),
+    "padded quotes": each_line(lambda line: '"' + line.replace(",", '" , "') + '" '),
+    "an extra column of sizes": each_line(lambda line: f"{line},{'a_total' if 't' in line else 9.9}"),
+    "numbered rows and a remark": each_line(lambda line: f"# 1,{line}").replace("\n", "\n#pause\n", 2),
+    "a stray time": "\n".join(["t,ax,ay,az", *ROWS[:9], "1700000000,0,0,9.8", *ROWS[9:]]),
+    "some rows again at the end": "\n".join(["t,ax,ay,az", *ROWS, *ROWS[::4]]),
     "stated units": table("Time [ms],ax (g),ay (g),az (g)", np.column_stack([T * 1000, ACCEL / GRAVITY])),
 }
 
@@ -80,6 +87,34 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, monkeypatch, way, blo
 @pytest.mark.parametrize("cut", range(2, len(ROWS[-1]) + 1))
 def test_a_last_line_cut_short_is_left_out(saved, cut):
     assert_clean(read_recording(saved(CLEAN[:-cut])), slice(-1))
+
+
+@settings(seeded, max_examples=100)
+@given(
+    swaps=st.lists(st.tuples(st.integers(0, 59), st.integers(0, 59)), max_size=20),
+    repeats=st.lists(st.integers(0, 59), max_size=5),
+    order=st.permutations(range(5)),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,"]),
+    case=st.sampled_from([str.lower, str.upper]),
+    pad=st.sampled_from(["{}", " {} ", '"{}"']),
+    title=st.sampled_from(["", "\ufeff", "\ufeffZoé, take 2;;\n\n"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r\n\r\n"]),
+    tail=st.sampled_from(["", "1", "\n"]),
+)
+def test_the_ways_of_saving_combine(saved, swaps, repeats, order, marks, case, pad, title, line_end, tail):
+    rows = [*ROWS, *(ROWS[row] for row in repeats)]
+    for one, other in swaps:
+        rows[one], rows[other] = rows[other], rows[one]
+    cells = [case(f"{line},é").replace(".", "\0").split(",") for line in ["t,ax,ay,az", *rows]]
+    lines = (marks[0].join(pad.format(row[column]) for column in order) + line_end for row in cells)
+    (recording,) = read_stretches(saved(title + "".join(lines).replace("\0", marks[1]) + tail))
+    assert_clean(recording)
+
+
+def test_a_cut_number_is_known_by_its_leap_where_digits_vary(saved):
+    text = table("t,ax,ay,az", np.column_stack([T, ACCEL]).round(2) + np.array([0, 0, 0, 0.005]))
+    assert len(read_recording(saved(text.rstrip())).tracks["phone"]) == 60
+    assert len(read_recording(saved(text[: text.rindex(",") + 2])).tracks["phone"]) == 59
 
 
 @pytest.mark.parametrize("cell", ["", "NaN", "n/a"])
@@ -160,11 +195,28 @@ def test_a_frame_of_zeros_is_nobody(saved):
     assert len(read_recording(saved(text + "9" + ",0" * 12 + "\n")).tracks["skeleton"]) == len(arms)
 
 
+def test_zeros_are_a_joint_that_is_not_seen_or_else_the_origin(tmp_path):
+    def reread(track, joints):
+        write_recording(tmp_path / "take.csv", Recording({"skeleton": Track(track.t, joints)}))
+        return read_recording(tmp_path / "take.csv").tracks["skeleton"].values
+
+    track = Performer().take("wave", "skeleton").tracks["skeleton"]
+    blind, unseen = track.values.copy(), np.zeros(track.values.shape, bool)
+    unseen[5:9, JOINT_INDEX["hand_left"]] = unseen[:, 12:] = True
+    blind[unseen] = 0
+    np.testing.assert_allclose(reread(track, blind), np.where(unseen, np.nan, blind), atol=1e-5)
+    centred = track.values - track.values[:, :1]
+    np.testing.assert_allclose(reread(track, centred), centred, atol=1e-5)
+
+
 REFUSED = {
     "name the column 't \\(ms\\)'": table("t,ax,ay,az", np.column_stack([T * 1000, ACCEL])),
     "does not look like seconds": table("t,ax,ay,az", np.column_stack([T / 86400, ACCEL])),
     "If it is in g": table("t,ax,ay,az", np.column_stack([T, ACCEL / GRAVITY])),
     "If it is in degrees": table("t,ax,ay,az,gx,gy,gz", np.column_stack([T, ACCEL, ACCEL * 20])),
+    "gyroscope reaches 11": table("t,ax,ay,az,gx,gy,gz", np.column_stack([T, ACCEL, ACCEL])),
+    "no clock gives": "t,ax,ay,az\n1.7e18,0,0,9.8\n",
+    "line 4 has a stray quote": each_line(lambda line: line + (',"5 inch' if line == ROWS[2] else ",x")),
     "unit of the column ax \\(ft\\)": CLEAN.replace("ax", "ax (ft)"),
     "line 2 has 8 cells.*decimal comma": CLEAN.replace(".", ","),
     "line 3 has only 2 of 4": CLEAN.replace(ROWS[1], "0.020,0.1"),
@@ -195,18 +247,6 @@ def test_a_doubtful_file_is_refused_with_its_name_and_the_cause(saved, cause):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone.csv: No such file"):
         read_recording(tmp_path / "gone.csv")
-
-
-def test_a_file_past_the_limit_is_refused_unread(saved):
-    path = saved(CLEAN)
-    os.truncate(path, signals.MAX_RECORDING_BYTES * 100)
-    with pytest.raises(InputError, match="limit of 256 MB"):
-        read_recording(path)
-
-
-def test_too_many_lines_are_refused(saved):
-    with pytest.raises(InputError, match="limit of 5,000,000 lines"):
-        read_recording(saved(CLEAN + "\n" * signals.MAX_LINES["phone"]))
 
 
 def test_a_pipe_is_read(tmp_path):

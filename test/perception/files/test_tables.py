@@ -14,6 +14,11 @@ def test_records_have_their_line_numbers_and_keep_quoted_text(tmp_path, monkeypa
     assert list(records) == [(3, ["café", "x;\ny", "a b"]), (6, ["", "", "c"])]
 
 
+def test_a_title_may_be_the_name_of_a_column(tmp_path):
+    (tmp_path / "tasks.csv").write_text("Gestures,\ntask,gestures\npatrol,a b\n")
+    assert list(read_table(tmp_path / "tasks.csv", ["gestures"]).records("gestures")) == [(3, ["a b"])]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
