@@ -58,7 +58,8 @@ def connections(ros, node):
         names = [
             f"`{name.removeprefix(f'{ros.namespace}/')}` ({kinds[0].rpartition('/')[2]})"
             for name, kinds in sorted(query(node, ros.namespace))
-            if name not in EVERY_NODES and not kinds[0].startswith(("rcl_interfaces/", "type_description"))
+            if not name.endswith(EVERY_NODES)
+            and not kinds[0].startswith(("rcl_interfaces/", "type_description"))
         ]
         text += f"- {verb} {', '.join(names)}.\n" if names else ""
     return text

@@ -389,3 +389,10 @@ def test_the_offline_pilot_follows_gestures_across_any_gap(fly):
 def test_the_manual_has_a_row_for_each_hazard():
     manual = (Path(__file__).parents[2] / "docs" / "safety.md").read_text(encoding="utf-8")
     assert [hazard for hazard in Hazard if f"| {hazard.limit.value} | {hazard.advice} |" not in manual] == []
+
+
+def test_it_names_the_arming_gestures_that_the_sensor_in_use_can_make(tmp_path):
+    pilot = Flight(actions_from(tmp_path, "gestures: {wave: arm, triangle: arm}"), armed=False).pilot
+    assert pilot.status.reason == "Disarmed. To drive, press Arm."
+    pilot.on_vocabulary({"wave": ["skeleton"], "triangle": ["skeleton", "phone"]})
+    assert pilot.status.reason == "Disarmed. To drive, press Arm, or make the gesture triangle."

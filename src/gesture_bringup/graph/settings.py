@@ -60,9 +60,10 @@ def summary_of(s: Settings) -> str:
     camera = f"camera {s['camera']}" if s["camera"].isdecimal() else s["camera"]
     sources = ["the synthetic performer" * s["demo"], s["bag"], camera, "the phone" * s["phone"]]
     robot = f"a simulated {s['robot']}" if s["simulated"] else f"the {s['robot']} on {s['port']}"
+    advice = "" if any(sources) else " No sensor is started: name one, such as phone or a camera's number."
     return (
         f"Gestures from {' and '.join(filter(None, sources)) or 'the sensor topics'} "
-        f"drive {robot if s['bridged'] else 'cmd_vel'}. Ctrl-C ends the run."
+        f"drive {robot if s['bridged'] else 'cmd_vel'}.{advice} Ctrl-C ends the run."
     )
 
 

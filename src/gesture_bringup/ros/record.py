@@ -24,12 +24,14 @@ from gesture_perception.ros.spinner import Spinner
 
 DISCOVERY_S: Final = 7.0  # DDS announces itself every 3 s, and the first may be missed
 PERSON_PATIENCE_S: Final = 60.0
+_FIRST_SAMPLE_S: Final = 1.0
 _SETTLE_S: Final = 0.2  # for samples that are on their way
 
 
 class RecordNode(TeachingNode):
     def __init__(self) -> None:
         super().__init__("record")
+        self._discovered_at = time.monotonic() + DISCOVERY_S
         self._tape = Tape()
         self._heard: set[Sensor] = set()
         self._presses: queue.SimpleQueue[Buttons] = queue.SimpleQueue()
@@ -44,7 +46,7 @@ class RecordNode(TeachingNode):
 
     def live_sensors(self, wanted: tuple[Sensor, ...]) -> tuple[Sensor, ...]:
         """Wait for these sensors. With none named: for any, and then the camera before the phone."""
-        deadline = time.monotonic() + DISCOVERY_S
+        deadline = max(self._discovered_at, time.monotonic() + _FIRST_SAMPLE_S)
         while not (self._heard and self._heard >= set(wanted)):
             if time.monotonic() > deadline:
                 absent = [SENSOR_WORDS[sensor] for sensor in wanted or SENSORS if sensor not in self._heard]

@@ -29,6 +29,7 @@ from gesture_perception.ros.spinner import Spinner
 
 LATCHED: Final = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _LOOK_AT_SIGNALS_S: Final = 0.1
+_LEAVING_S: Final = 3
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -181,7 +182,10 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
                     raise node.failure
         finally:
             node.close()
+            # Fast DDS 2.14 can spin for ever here, holding Python's lock, if another node leaves just then.
+            signal.alarm(_LEAVING_S)
             node.destroy_node()
+            signal.alarm(0)
     except InputError as error:
         sys.exit(f"Error: {error}")
     except BrokenPipeError:  # the reader of our output has left, as `head` does

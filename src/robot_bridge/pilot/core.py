@@ -108,6 +108,9 @@ class Pilot:
             self.disarm(now, hazard.advice)
         self._supervise()
 
+    def on_vocabulary(self, sensors_of: Mapping[str, Collection[str]]) -> None:
+        self._operators.sensors_of = sensors_of
+
     def on_task(self, task: str) -> None:
         self._task = task if folded(task) in self.actions.profiles else ""
 
@@ -207,7 +210,8 @@ class Pilot:
         return Status(self.armed, not blocker, self.moving, action, self._task, reason, self._done, hearing)
 
     def _how_to_arm(self) -> str:
-        gestures = " or ".join(name for name, does in self.actions.gestures.items() if does.control == "arm")
+        arming = (name for name, does in self.actions.gestures.items() if does.control == "arm")
+        gestures = " or ".join(name for name in arming if self._operators.could_make(name))
         return f"{DISARMED} To drive, press Arm{gestures and ', or make the gesture '}{gestures}."
 
     def _obey(self, action: Action, sensors: Collection[str], *, replayed: bool) -> str:

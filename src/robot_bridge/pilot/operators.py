@@ -23,6 +23,7 @@ class Sensing(NamedTuple):
 class Operators:
     def __init__(self) -> None:
         self.valid_until = -math.inf
+        self.sensors_of: Mapping[str, Collection[str]] = {}  # each gesture
         self._heard_at = self._thawed_at = -math.inf
         self._sensors: Mapping[str, Sensing] = {}
         self._last_seen: dict[str, str] = {}
@@ -58,6 +59,9 @@ class Operators:
             return False
         self.valid_until = now + FRESH_S
         return True
+
+    def could_make(self, gesture: str) -> bool:
+        return any(sensor in self._sensors for sensor in self.sensors_of.get(gesture, ()))
 
     def are_live(self, names: Collection[str]) -> bool:
         return bool(names) and all(name in self._sensors and self._sensors[name].live for name in names)

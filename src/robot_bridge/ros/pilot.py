@@ -128,8 +128,9 @@ class PilotNode(StackNode):
 
     def _on_vocabulary(self, message: DiagnosticArray) -> None:
         """A file that goes bad while the robot is in use leaves the actions as they were."""
-        gestures, at_start = [name for name, _ in rows_of(message)], not self._has_vocabulary
-        self._has_vocabulary, self._problem = True, ""
+        gestures = {name: keys.get("sensors", "").split() for name, keys in rows_of(message)}
+        at_start, self._has_vocabulary, self._problem = not self._has_vocabulary, True, ""
+        self._pilot.on_vocabulary(gestures)
         try:
             self._pilot.actions = load_actions(
                 self._file, gestures, self._taught, robot=self._robot, strict=at_start

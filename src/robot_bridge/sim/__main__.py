@@ -13,7 +13,7 @@ from robot_bridge.sim.wire import Wire
 parser = argparse.ArgumentParser(prog="python -m robot_bridge.sim", description=__doc__)
 parser.add_argument("--robot", choices=SIMULATED, required=True)
 parser.add_argument("--link", type=Path, required=True, help="becomes a link to the port")
-parser.add_argument("--quirk", action="append", default=[], help="see docs/robots.md; may be repeated")
+parser.add_argument("--quirk", action="append", default=[], help="see docs/simulators.md; may be repeated")
 arguments, _ = parser.parse_known_args()  # a launch file adds ROS's arguments
 
 endings = catch_endings()
