@@ -1,4 +1,4 @@
-"""Motion as plain arrays: what every source produces and every recogniser reads."""
+"""Motion as plain arrays: what every source produces and every recognizer reads."""
 
 from __future__ import annotations
 

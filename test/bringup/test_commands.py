@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Performer, synthetic_lessons
 from support.bags import EPOCH, messages_of, write_bag
-from support.command import gesture, gesture_json, refusal
+from support.command import GESTURE, gesture, gesture_json, refusal
 from support.runs import write_takes
 
 GESTURES = ["push", "swipe_left", "clap"]
@@ -104,6 +105,12 @@ def test_bad_input_gets_one_message_and_harms_no_model(folder, monkeypatch, call
     before = (folder / "model").read_bytes()
     assert words in refusal(*call.split())
     assert (folder / "model").read_bytes() == before
+
+
+def test_a_full_disk_under_the_output_gets_one_message(folder):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*GESTURE, "info", folder / "clap.csv"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"Error: No space left on device.\n")
 
 
 @pytest.mark.parametrize("call", ["train takes", "run --robot roomba", "replay bag --update", "dance"])

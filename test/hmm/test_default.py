@@ -280,6 +280,18 @@ def test_covering_picks_the_middle_of_each_cluster():
     assert sorted(covering(np.array([0.0, 1, 2, 50, 51, 52, 100, 101, 102]), 3)) == [1, 4, 7]
 
 
+def test_covering_picks_the_same_takes_whatever_the_last_digits():
+    rng = np.random.default_rng(0)
+    takes = rng.normal(size=(24, 5))
+    for _ in range(10):
+        assert covering(takes * rng.normal(1, 1e-14, takes.shape), 20) == covering(takes, 20)
+
+
+def test_covering_very_many_takes_still_reaches_every_cluster():
+    takes = np.repeat([0.0, 50, 100], 40_000)
+    assert sorted(takes[covering(takes, 3)]) == [0, 50, 100]
+
+
 @needs_shared
 @pytest.mark.parametrize(("name", "sensor", "least"), [("utd", "skeleton", 0.97), ("letters", "phone", 0.94)])
 def test_new_real_people_are_recognised_with_honest_confidence(name, sensor, least):

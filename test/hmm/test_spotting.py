@@ -5,7 +5,7 @@ import pytest
 
 from gesture_hmm.default import DefaultClassifier
 from gesture_hmm.model import Model, load_model
-from gesture_hmm.spotting import GestureStream, spot
+from gesture_hmm.spotting import GestureStream, limits, spot
 from gesture_perception.errors import InputError
 from gesture_perception.joints import JOINT_INDEX
 from gesture_perception.performer import GESTURES, Performer, gestures_of, synthetic_lessons
@@ -89,6 +89,19 @@ def test_long_stillness_around_takes_does_not_delay_events():
     events = spot(Model.fit(Lessons(takes)), recording)
     assert names(events) == ["wave", "push"]
     assert all(event.fired < span.end + 0.15 for event, span in zip(events, spans, strict=True))
+
+
+def test_a_take_whose_clock_leaps_is_learnt_without_filling_the_gap():
+    lessons = synthetic_lessons("phone", ["square"])
+    track = lessons.takes["square"][0].tracks["phone"]
+    lessons.takes["square"].append(Recording({"phone": Track(track.t + 1e9 * (track.t > 0.1), track.values)}))
+    assert names(spot(Model.fit(lessons), Performer(0).stream(["square"], "phone")[0])) == ["square"]
+
+
+def test_gestures_whose_limits_are_set_group_by_group_are_all_spotted(monkeypatch):
+    monkeypatch.setattr(limits, "_MOST_COMPARED", 4)
+    recording, _ = Performer(0).stream(GESTURES["phone"], "phone")
+    assert names(spot(Model.fit(synthetic_lessons("phone")), recording)) == list(GESTURES["phone"])
 
 
 def test_idle_motion_that_resembles_a_gesture_narrows_its_limit():

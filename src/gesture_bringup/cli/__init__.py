@@ -21,7 +21,7 @@ COMMANDS: Final = {
     "perform": "Write recordings of the synthetic performer.",
     "extract": "Turn a video into a recording.",
     "fetch-pose-model": "Download the pose model that cameras need.",
-    "replay": "Run a bag through the recogniser, and check the outcome.",
+    "replay": "Run a bag through the recognizer, and check the outcome.",
     "cut": "Save a stretch of a bag or recording as a take.",
     "doctor": "Find ports, robots, cameras and ROS, and say what is missing.",
     "calibrate": "Measure a robot's wheels.",
@@ -44,6 +44,13 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of the output has gone
+        except OSError as error:  # such as a full disk under the output, or under a temporary file
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}.") from error
+        except MemoryError as error:
+            raise click.ClickException("there is not enough memory for this input.") from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

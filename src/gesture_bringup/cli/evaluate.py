@@ -16,7 +16,9 @@ from gesture_perception.files.folders import read_people
 
 @click.command("evaluate")
 @click.argument("folder", type=PATH)
-@click.option("--report", required=True, type=PATH, metavar="DIR", help="Gets index.html and report.json.")
+@click.option(
+    "--report", required=True, type=PATH, metavar="DIR", help="Where to write index.html and report.json."
+)
 @click.option(
     "--method", "methods", multiple=True, type=click.Choice(METHODS), help="May be repeated.  [default: all]"
 )

@@ -10,6 +10,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.files.folders import IDLE
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Hand, Performer, Sensing, gestures_of, synthetic_lessons
+from gesture_perception.words import counted
 
 IDLE_SECONDS = 60.0
 
@@ -76,5 +77,6 @@ def command(
         emit(
             as_json,
             {"folder": str(folder), "gestures": list(lessons.takes), "takes": takes},
-            f"{folder}: {len(lessons.takes)} gestures, {takes} takes each, and some idle motion",
+            f"{folder}: {counted(len(lessons.takes), 'gesture')}, {counted(takes, 'take')} each, "
+            "and some idle motion",
         )

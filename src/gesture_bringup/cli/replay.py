@@ -46,7 +46,7 @@ def command(
     junit: Path | None,
     as_json: bool,
 ) -> None:
-    """Run BAG through the recogniser and the pilot as fast as possible, without ROS.
+    """Run BAG through the recognizer and the pilot as fast as possible, without ROS.
 
     With --check or --expect, the exit status is 1 if the events or motions differ.
     """

@@ -7,6 +7,7 @@ from gesture_bringup.cli.output import emit, json_option
 from gesture_hmm.tasks import append_demonstration, load_tasks, save_tasks, train_tasks
 from gesture_hmm.tasks.files import read_sequences
 from gesture_perception.errors import InputError
+from gesture_perception.words import counted
 
 
 @click.group("tasks")
@@ -14,7 +15,7 @@ def command() -> None:
     """Learn and recognise tasks, which are sequences of gestures."""
 
 
-@command.command()
+@command.command(short_help="Learn tasks from a table.")
 @click.argument("table", type=PATH)
 @click.option("--out", required=True, type=PATH, help="The task model file to write.")
 @json_option
@@ -28,11 +29,12 @@ def train(table: Path, out: Path, as_json: bool) -> None:
     emit(
         as_json,
         {"model": str(out), "tasks": list(model.tasks), "demonstrations": shown},
-        f"{out}: {len(model.tasks)} tasks from {shown} demonstrations: {', '.join(model.tasks)}",
+        f"{out}: {counted(len(model.tasks), 'task')} from {counted(shown, 'demonstration')}: "
+        + ", ".join(model.tasks),
     )
 
 
-@command.command()
+@command.command(short_help="Name the task in each row of a table.")
 @click.argument("model_name", metavar="MODEL")
 @click.argument("table", type=PATH)
 @json_option
@@ -59,7 +61,7 @@ def classify(model_name: str, table: Path, as_json: bool) -> None:
         )
 
 
-@command.command()
+@command.command(short_help="Add recorded performances of a task to a table.")
 @click.argument("table", type=PATH)
 @click.argument("task")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")

@@ -7,6 +7,7 @@ from gesture_bringup.cli.output import emit, json_option
 from gesture_hmm.methods import METHODS
 from gesture_hmm.model import Model, load_model
 from gesture_perception.files.folders import read_lessons
+from gesture_perception.words import counted
 
 
 @click.command("train")
@@ -31,5 +32,6 @@ def command(
     emit(
         as_json,
         {"model": str(out), "method": model.method, "gestures": list(model.gestures), "takes": takes},
-        f"{out}: {len(model.gestures)} gestures from {takes} takes: {', '.join(model.gestures)}",
+        f"{out}: {counted(len(model.gestures), 'gesture')} from {counted(takes, 'take')}: "
+        + ", ".join(model.gestures),
     )

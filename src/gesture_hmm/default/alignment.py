@@ -7,6 +7,7 @@ anti-diagonal after another, and the takes innermost, each step is four NumPy ca
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 from threading import get_ident
 from typing import Final
 
@@ -19,6 +20,10 @@ from gesture_perception.recording import Floats
 BAND: Final = 14  # frames by which a clip may run ahead or behind
 WARP_COST: Final = 0.03  # of a step that advances only one of the two
 _DIMENSIONS: Final = 46
+# The band leaves out two corners of the table: the clip's frames that each run of the takes' frames meets.
+_BLOCKS: Final = [
+    (slice(max(a - BAND, 0), b + BAND), a, b) for a, b in pairwise((0, 10, FRAMES - 10, FRAMES))
+]
 _ONES: Final = np.ones((FRAMES, 1))
 
 
@@ -48,7 +53,7 @@ class _Table:
     """Room for one alignment with `count` takes. Allocating and slicing it would cost as much as the sums."""
 
     def __init__(self, count: int) -> None:
-        self.squares = np.empty((FRAMES * FRAMES, count), np.float32)
+        self.squares = np.zeros((FRAMES * FRAMES, count), np.float32)
         self._totals = np.empty((len(_CELLS), count), np.float32)
         self._diagonals = self.squares[: len(_CELLS)]  # free by then, and already in the processor's cache
         totals, diagonals = self._totals.reshape(-1), self._diagonals.reshape(-1)
@@ -65,11 +70,11 @@ class _Table:
         # A diagonal step counts its cell twice. It also saves two warps, which are all charged at the end.
         np.subtract(totals, 2 * WARP_COST, out=self._diagonals)
         totals[_FIRST] *= 2
-        add, minimum = np.add, np.minimum
+        add, minimum = np.add, np.fmin  # np.minimum wants its output named, which is slower
         for best, here, above, left, corner in self._steps:
             add(best, corner, best)
-            minimum(best, above, out=best)
-            minimum(best, left, out=best)
+            minimum(best, above, best)
+            minimum(best, left, best)
             add(here, best, here)
         return totals[_LAST].astype(np.float64) + 2 * WARP_COST * (FRAMES - 1)
 
@@ -99,5 +104,8 @@ class Aligner:
         clip = clip - self._centre
         terms = np.concatenate([clip @ self._axes, _ONES, squares(clip)], axis=1, dtype=np.float32)
         table = _table_for(self._count, get_ident())
-        np.matmul(terms, self._terms, out=table.squares.reshape(FRAMES, -1))
+        products = table.squares.reshape(FRAMES, -1)
+        for rows, first, stop in _BLOCKS:
+            columns = slice(first * self._count, stop * self._count)
+            np.matmul(terms[rows], self._terms[:, columns], out=products[rows, columns])
         return np.maximum(table.cheapest(), 0) / FRAMES

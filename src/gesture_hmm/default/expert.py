@@ -48,7 +48,8 @@ class Expert:
 
     def opinion(self, trace: Floats) -> Opinion:
         """Values for `gestures`. The first clip that measures less than the takes trains its own judge."""
-        judge = self._judge(next(layout for layout in self._layouts if _fits(layout, trace)))
+        measured = np.isfinite(trace[0, :, 0]).tolist()
+        judge = self._judge(next(layout for layout in self._layouts if all(measured[: layout.vectors])))
         scores, misfits = judge.opinion(trace)
         return Opinion(scores + self._head_starts, misfits)
 

@@ -14,7 +14,8 @@ import numpy as np
 from gesture_hmm.classifier import State
 from gesture_hmm.default.alignment import Aligner
 from gesture_hmm.default.signals import Indices, covering, distinct, lengths, median
-from gesture_hmm.default.views import Layout, Views, usual_grip
+from gesture_hmm.default.traces import FRAMES
+from gesture_hmm.default.views import MEAN, Layout, usual_grip
 from gesture_hmm.model_file import MAX_NAMES, checked
 from gesture_perception.recording import Floats
 
@@ -28,6 +29,7 @@ _NEAREST_WEIGHT: Final = 0.1
 _USUAL_SPREAD: Final = 0.58  # the cost between two takes of a gesture, until takes tell better
 _LIMIT: Final = 0.65  # of acceptance, as a cost, at that spread
 _LEAST_SIZE: Final = 0.15  # of a gesture's usual size; half the speed gives a quarter of the acceleration
+_BATCH: Final = 16
 
 
 class Opinion(NamedTuple):
@@ -49,7 +51,8 @@ class Judge:
     @cached_property
     def aligner(self) -> Aligner:
         """Made when first needed: most runs use one of a model's judges, and each takes some 15 ms."""
-        return Aligner(self._views(self._exemplars)[0] / self.learnt["unit"])
+        features, _ = _views(self.layout, self._exemplars, self.learnt["grip"])
+        return Aligner(np.array(features) / self.learnt["unit"])
 
     def check(self) -> None:
         """Raises ValueError unless every trace of the layout will get an opinion."""
@@ -66,11 +69,11 @@ class Judge:
     @classmethod
     def fit(cls, layout: Layout, traces: Floats, labels: Indices) -> Judge:
         grip = usual_grip(traces[labels != IDLE])
-        features, sizes = layout.views(traces.astype(np.float64), grip)
+        features, sizes = _views(layout, traces, grip)
         gestures = np.arange(labels.max() + 1)
         # A cost of 1 is that of explaining a take by standing still, whatever the sensor measures.
-        unrest = lengths(features - features.mean(axis=1, keepdims=True))[labels != IDLE]
-        unit = max(float(unrest.mean()), 1.0)
+        unrest = np.array([lengths(take - MEAN @ take).sum() for take in features]) / FRAMES
+        unit = max(float(unrest[labels != IDLE].mean()), 1.0)
         exemplars = _exemplars(features, labels)
         judge = cls(layout, traces, labels, {"exemplars": exemplars, "unit": unit, "grip": grip})
         costs = np.array([judge.aligner.costs(take / unit) for take in features])
@@ -88,7 +91,7 @@ class Judge:
         return judge
 
     def opinion(self, trace: Floats) -> Opinion:
-        features, size = self._views(trace[None, :, : self.layout.vectors])
+        features, size = self.layout.views(trace[None, :, : self.layout.vectors], self.learnt["grip"])
         costs = self.aligner.costs(features[0] / self.learnt["unit"])
         fits = _likeness(costs) @ self.learnt["weights"]
         nearest = np.minimum.reduceat(costs, self._firsts)
@@ -96,8 +99,12 @@ class Judge:
         too_small = _LEAST_SIZE * self.learnt["sizes"] / (size + 1e-9)
         return Opinion(fits - _NEAREST_WEIGHT * np.log(nearest + 0.05), np.maximum(misfits, too_small))
 
-    def _views(self, traces: Floats) -> Views:
-        return self.layout.views(traces.astype(np.float64), self.learnt["grip"])
+
+def _views(layout: Layout, traces: Floats, grip: Floats) -> tuple[list[Floats], Floats]:
+    """Each stored trace's features, and their sizes. A few at a time need less memory, and less time."""
+    batches = (traces[first : first + _BATCH].astype(np.float64) for first in range(0, len(traces), _BATCH))
+    features, sizes = zip(*(layout.views(batch, grip) for batch in batches), strict=True)
+    return [take for batch in features for take in batch], np.concatenate(sizes)
 
 
 def _likeness(costs: Floats) -> Floats:
@@ -117,11 +124,11 @@ def _spread(costs: Floats) -> float:
     return float((len(costs) * typical + _USUAL_SPREAD) / (len(costs) + 1))
 
 
-def _exemplars(features: Floats, labels: Indices) -> Indices:
+def _exemplars(features: list[Floats], labels: Indices) -> Indices:
     quota = max(EXEMPLARS // (labels.max() + 1), _FEWEST_EXEMPLARS)
     chosen = []
     for label in distinct(labels):
         takes = np.flatnonzero(labels == label)
         count = _IDLE_EXEMPLARS if label == IDLE else quota
-        chosen.append(takes if len(takes) <= count else takes[covering(features[takes], count)])
+        chosen.append(takes if len(takes) <= count else takes[covering([features[i] for i in takes], count)])
     return np.concatenate(chosen)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from functools import cache
+from typing import Final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from gesture_perception.recording import Floats
 
 Indices = NDArray[np.intp]
+_MOST_CANDIDATES: Final = 1000  # for `covering`, whose time and memory grow with their square
 
 
 @cache
@@ -64,9 +68,10 @@ def blur(count: int, width: float) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def covering(features: Floats, count: int) -> list[int]:
+def covering(features: Sequence[Floats], count: int) -> list[int]:
     """Takes picked one by one, each to bring the rest as near to a picked one as can be."""
-    flat = features.reshape(len(features), -1)
+    stride = math.ceil(len(features) / _MOST_CANDIDATES)
+    flat = np.array([take.ravel() for take in features[::stride]])
     products = flat @ flat.T
     apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
     nearest = np.full(len(flat), np.inf)
@@ -74,9 +79,10 @@ def covering(features: Floats, count: int) -> list[int]:
     for _ in range(count):
         totals = np.minimum(apart, nearest).sum(axis=1)
         totals[picked] = np.inf
-        picked.append(int(totals.argmin()))
+        # Two takes that are each other's nearest often tie, and rounding must not choose between them.
+        picked.append(int((totals <= totals.min() + 1e-9 * products.trace()).argmax()))
         nearest = np.minimum(nearest, apart[picked[-1]])
-    return picked
+    return [stride * index for index in picked]
 
 
 class Signal:

@@ -68,9 +68,8 @@ def find(corpus: Corpus, advice: dict[str, Advice], by_method: Sequence[Sequence
             alike[pair].append(person)
     for number, named in taken_for.items():
         person, gesture, _ = corpus.takes[number]
-        if person not in alike.get(
-            (min(gesture, named), max(gesture, named)), []
-        ):  # else the pair is at fault
+        pair = min(gesture, named), max(gesture, named)
+        if person not in alike.get(pair, []):  # else the pair is at fault
             odd.add(number)
     missed_by = Counter(take for answers in by_method for take in errors(answers))
     suspects = [Suspect(take, taken_for.get(take), missed_by[take]) for take in sorted(odd)]

@@ -14,8 +14,9 @@ from gesture_hmm.evaluation.corpus import Corpus
 from gesture_hmm.evaluation.figures import Figures
 from gesture_hmm.evaluation.markup import tag
 from gesture_hmm.evaluation.run import Evaluation
-from gesture_hmm.evaluation.tables import PROTOCOLS, counted
+from gesture_hmm.evaluation.tables import PROTOCOLS
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.words import counted
 
 PAGE: Final = "index.html"
 FIGURES: Final = "report.json"
@@ -139,7 +140,7 @@ def _alike(evaluation: Evaluation) -> Iterator[Element]:
     if not alike:
         yield tag("p", "None were found.")
         return
-    yield _note("These are often taken for each other. Change one of each pair.")
+    yield _note("These are, or easily could be, taken for each other. Change one of each pair.")
     cards = []
     for (one, other), people in alike[:MAX_CARDS]:
         heading = tag("h3", tag("span", one, class_="one"), " and ", tag("span", other, class_="other"))

@@ -12,10 +12,6 @@ from gesture_hmm.evaluation.markup import Child, table, tag
 PROTOCOLS: Final = {"within": "Within each person", "across": "Across people"}
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def swatch(method: str) -> Element:
     return tag("span", tag("i", class_=method), method, class_="swatch")
 

@@ -70,6 +70,11 @@ class Chains:
         """One step of a stream: log weights (states, chains) after a transition, before its emission."""
         return np.logaddexp.reduce(alpha[self.incoming.states] + self.incoming.weights)
 
+    def advance_densely(self, alpha: Floats) -> Floats:
+        """As `advance`, by a matrix product: for chains so well connected that no state falls far behind."""
+        peaks = alpha.max(axis=0)
+        return log(np.exp(alpha - peaks).T[:, None] @ self.transitions)[:, 0].T + peaks
+
 
 class Lanes:
     """Sequences of any lengths packed without padding: all first frames, then all second frames, ...

@@ -17,6 +17,14 @@ from gesture_perception.recording import Floats
 
 CODEWORDS: Final = 8
 CODEBOOK_TRIES: Final = 5
+_GESTURE_AXES: Final = {
+    "start": 0,
+    "transitions": 0,
+    "chances": 1,
+    "weights": 2,
+    "means": 2,
+    "covariances": 2,
+}
 
 
 class _LeftToRightHmm(PaperMethod):
@@ -37,6 +45,13 @@ class _LeftToRightHmm(PaperMethod):
             checked(learnt["transitions"], (gestures, cls.STATES, cls.STATES), 0, 2),
         ):
             checked(chances.sum(axis=-1), chances.shape[:-1], 0.99, 1.01)
+
+    @classmethod
+    def costs_under(cls, learnt: State, gesture: int, signals: list[Floats]) -> Floats:
+        own = {
+            part: learnt[part].take([gesture], axis) for part, axis in _GESTURE_AXES.items() if part in learnt
+        }
+        return super().costs_under({**learnt, **own}, 0, signals)
 
 
 def _costs(chains: Chains, emissions: Floats) -> Floats:

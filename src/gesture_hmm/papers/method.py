@@ -50,6 +50,12 @@ class PaperMethod(ABC):
     def check(cls, learnt: State, gestures: int, width: int) -> None:
         """Raises ValueError unless `learn` could have given this, from signals of `width` features."""
 
+    @classmethod
+    def costs_under(cls, learnt: State, gesture: int, signals: list[Floats]) -> Floats:
+        """Each signal's cost under one gesture. A subclass may spare the work for all the others."""
+        score = cls.scorer(learnt)
+        return np.array([score(signal)[1][gesture] for signal in signals])
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._parts = {
@@ -88,8 +94,11 @@ class PaperMethod(ABC):
         learnt = cls.learn([[prepare(track) for track in tracks] for tracks in takes], seed)
         if not rejecting:
             return {"learnt": learnt, "rulers": np.array(Rulers.accepting(len(takes)))}
-        score = cls.scorer(learnt)
-        rulers = Rulers.measure(takes, lambda track: score(prepare(track))[1], cls.REACH[sensor])
+        rulers = Rulers.measure(
+            takes,
+            lambda gesture, tracks: cls.costs_under(learnt, gesture, [prepare(track) for track in tracks]),
+            cls.REACH[sensor],
+        )
         return {"learnt": learnt, "rulers": np.array(rulers)}
 
     def classify(self, clip: Recording) -> Verdict:

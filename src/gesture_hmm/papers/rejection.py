@@ -35,17 +35,14 @@ class Rulers(NamedTuple):
 
     @classmethod
     def measure(
-        cls, takes: Sequence[Sequence[Track]], costs_of: Callable[[Track], Floats], reach: float
+        cls, takes: Sequence[Sequence[Track]], costs_of: Callable[[int, list[Track]], Floats], reach: float
     ) -> Rulers:
-        """`reach` is how far from its own takes towards the decoys a gesture is accepted."""
+        """`costs_of` a gesture and tracks. It is accepted `reach` of the way from its takes to the decoys."""
         rows = []
         for gesture, tracks in enumerate(takes):
             some = tracks[:: -(-len(tracks) // OWN_TAKES)]
-            own = np.array([costs_of(track)[gesture] for track in some])
-            decoys = [
-                costs_of(_disguised(track, *disguise))[gesture]
-                for track, disguise in zip(cycle(some), _DISGUISES)
-            ]
+            disguised = [_disguised(track, *disguise) for track, disguise in zip(cycle(some), _DISGUISES)]
+            own, decoys = np.split(costs_of(gesture, [*some, *disguised]), [len(some)])
             usual, high = np.quantile(own, [0.5, 0.75])  # no extremes: one bad take must not open the gate
             room = max(reach * (np.quantile(decoys, DECOY_QUANTILE) - usual), 2 * (high - usual), 1e-6)
             vigours, seconds = np.median([(vigour(track), _seconds(track)) for track in tracks], axis=0)

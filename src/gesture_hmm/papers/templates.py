@@ -43,6 +43,10 @@ class _TemplateDtw(PaperMethod):
 
         return score
 
+    @classmethod
+    def costs_under(cls, learnt: State, gesture: int, signals: list[Floats]) -> Floats:
+        return cls.scorer({"templates": signals})(learnt["templates"][gesture])[1]  # the cost is symmetric
+
 
 class SingleTemplateDtw(_TemplateDtw):
     """`st-dtw`: the take with the least summed distance to its fellows."""

@@ -75,7 +75,5 @@ def most_typical(examples: Sequence[Example], count: int) -> list[Example]:
     """So many takes, chosen so that each of the others is near to one of them."""
     if len(examples) <= count:
         return list(examples)
-    outlines = np.array(
-        [rows_at(e.poses[:, ARMS], np.linspace(e.first, len(e.poses) - 1, 16)).ravel() for e in examples]
-    )
+    outlines = [rows_at(e.poses[:, ARMS], np.linspace(e.first, len(e.poses) - 1, 16)) for e in examples]
     return [examples[index] for index in covering(outlines, count)]

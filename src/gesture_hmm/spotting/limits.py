@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Final
 
@@ -21,6 +22,7 @@ _UNKNOWN_SCATTER: Final = 0.2  # with one take of each gesture, which is then on
 _UNSEEN_IMPOSTOR: Final = 0.3
 _HIGHEST_LIMIT: Final = 1.4
 _NEAREST_IMPOSTORS: Final = 3
+_MOST_COMPARED: Final = 30  # more gestures are split into groups, or the work would grow with their square
 
 _IDLE_MARGIN: Final = 0.75  # puts the idle motion beyond what the judge could still accept
 _IDLE_AT_MOST: Final = 0.6  # idle motion may hold a gesture by accident, which must not silence it
@@ -35,8 +37,21 @@ def limits_of(
 ) -> Floats:
     """A limit is wide if `takes` of one gesture scatter, and narrow if the chain also fits what is not it.
 
-    Those impostors are the takes of other gestures, `others`, and every gesture played backwards.
+    Those impostors are the takes of other gestures, `others`, and every gesture played backwards. The
+    examples come gesture by gesture.
     """
+    names = list(dict.fromkeys(example.gesture for example in examples))
+    size = math.ceil(len(names) / math.ceil(len(names) / _MOST_COMPARED))
+    limits = []
+    for group in (names[first : first + size] for first in range(0, len(names), size)):
+        own_examples, own_takes = ([e for e in each if e.gesture in group] for each in (examples, takes))
+        limits.append(_limits_among(sensor, view, own_examples, own_takes, others))
+    return np.concatenate(limits)
+
+
+def _limits_among(
+    sensor: Sensor, view: View, examples: list[Example], takes: list[Example], others: Sequence[Example]
+) -> Floats:
     chains = Chains([example.features(sensor, view) for example in examples])
 
     def costs_on(clips: Sequence[Example]) -> Floats:

@@ -28,6 +28,7 @@ _HANGING_M: Final = (0.55, 0.55, 0.27, 0.27)  # and how far below the shoulder i
 
 _ABSURD: Final = 1e4  # no joint is this many metres away, and no phone this violently shaken
 _BRIDGED_FRAMES: Final = 3  # a joint that blinks out for no longer keeps its place
+_LONGEST_BRIDGE_S: Final = 5.0  # a longer gap in a take is shortened, or its frames could fill the memory
 _LOW_M: Final = 0.2  # below the shoulder
 _SINKING_M: Final = 0.04  # in two frames
 _BUILD_RATE: Final = 0.07  # arm length and heading are means over about a second
@@ -155,6 +156,8 @@ def poses_of(sensor: Sensor, track: Track) -> Floats:
     """A whole recording's poses, without those that lack the arms."""
     kept, points = points_of(sensor, track)
     t, firsts = np.unique(track.t[kept], return_index=True)
+    if (steps := np.diff(t)).max(initial=0) > _LONGEST_BRIDGE_S:
+        t = np.cumsum([0, *np.minimum(steps, _LONGEST_BRIDGE_S)])
     samples = Track(t, points[firsts])
     if not len(samples):
         return points

@@ -99,7 +99,7 @@ class TaskModel:
         return self.belief(weights)
 
     def going_on(self, weights: Floats) -> Floats:
-        return self._chains.advance(weights)
+        return self._chains.advance_densely(weights)
 
     def ended(self, weights: Floats) -> float:
         """The probability that the last gesture ended a task."""
@@ -110,7 +110,8 @@ class TaskModel:
         trust = confidence * (1 - MISREAD) * (self._symbols >= 0)
         matches = self._symbols == self._symbol_of.get(name_key(gesture), self._unknown)
         weights = expected + np.log(trust * matches + (1 - trust) * self._chance)
-        return weights - np.logaddexp.reduce(weights, axis=None)
+        weights -= weights.max()
+        return weights - np.log(np.exp(weights).sum())
 
     def belief(self, weights: Floats | None) -> Belief:
         """None stands for no gesture yet."""

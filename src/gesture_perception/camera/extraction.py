@@ -63,5 +63,5 @@ def camera_extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        advice = 'In the project\'s folder, run `pip install ".[camera]"`.'
+        advice = 'In the project\'s folder, run `pip install -e ".[camera]"`.'
         raise InputError(f"{name}: needs {error.name}, which is not installed. {advice}") from error

@@ -7,7 +7,6 @@ import numpy as np
 from gesture_perception.recording import Floats
 
 COUNT: Final = 33
-NOSE: Final = 0
 EARS: Final = [7, 8]
 SHOULDERS: Final = [11, 12]
 ELBOWS: Final = [13, 14]

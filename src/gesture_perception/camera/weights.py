@@ -11,6 +11,7 @@ from typing import Final
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.atomic import atomic_write
+from gesture_perception.files.home import user_folder
 
 FOLDER_VARIABLE: Final = "GESTURE_POSE_MODEL"
 DETECTOR: Final = "pose_detection.tflite"
@@ -31,8 +32,7 @@ _WHEEL_SHA256: Final = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf
 
 def weights_folder() -> Path:
     """The folder that the user names, or else the cache."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get(FOLDER_VARIABLE) or cache / "gesture" / "pose").expanduser()
+    return Path(os.environ.get(FOLDER_VARIABLE) or user_folder("cache") / "pose").expanduser()
 
 
 def read_weights(name: str) -> bytes:

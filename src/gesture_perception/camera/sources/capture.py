@@ -11,9 +11,8 @@ from typing import Final
 from gesture_perception.camera.frames import Frame
 from gesture_perception.errors import InputError
 
-Frames = Generator[
-    Frame, None, None
-]  # stamped on `time.monotonic`; an InputError says that the camera is gone
+# Stamped on `time.monotonic`. An InputError says that the camera is gone.
+Frames = Generator[Frame, None, None]
 _RETRY_S: Final = 1.0
 _CLOSE_WITHIN_S: Final = 2.0
 

@@ -96,10 +96,8 @@ def _known(encodings: dict[str, Any], image: Any, what: str) -> Any:
 def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
     """A view of the message's bytes, without the padding at the end of each row."""
     size = np.dtype(kind).itemsize
-    fits = 0 < image.width * channels * size <= image.step and 0 < image.height * image.step <= len(
-        image.data
-    )
-    if not fits:
+    row_fits = 0 < image.width * channels * size <= image.step
+    if not (row_fits and 0 < image.height * image.step <= len(image.data)):
         raise InputError(
             f"An image claims {image.width}x{image.height} pixels of {image.encoding} in rows of "
             f"{image.step} bytes, but holds {len(image.data)} bytes."
