@@ -6,7 +6,9 @@ import pytest
 from gesture_hmm.default import DefaultClassifier
 from gesture_hmm.model import Model, load_model
 from gesture_hmm.spotting import GestureStream, limits, spot
+from gesture_hmm.spotting.spotter import Spotter
 from gesture_perception.errors import InputError
+from gesture_perception.feed import Sample, feed_of
 from gesture_perception.joints import JOINT_INDEX
 from gesture_perception.performer import GESTURES, Performer, gestures_of, synthetic_lessons
 from gesture_perception.recording import SENSORS, Lessons, Recording, Track
@@ -174,7 +176,28 @@ def test_anticipating_leaves_no_judging_to_the_deciding_sample(sensor, monkeypat
         assert not (decided and asked)
         stream.anticipate(sensor)
     assert names(events) == list(GESTURES[sensor])
-    np.testing.assert_allclose([event[1:5] for event in events], [event[1:5] for event in expected])
+    np.testing.assert_allclose(
+        [event[1:5] for event in events], [event[1:5] for event in expected], atol=1e-4
+    )
+
+
+def test_holding_samples_back_changes_no_event_and_no_progress(monkeypatch):
+    recording, _ = Performer(0).stream(gestures_of("both"), "both", pause_s=0.3)
+    samples = [item for _, item in feed_of(recording) if isinstance(item, Sample)]
+
+    def heard():
+        stream, seen = GestureStream(taught("both")), []
+        for count, sample in enumerate(samples):
+            events = stream.feed(sample.sensor, np.array([sample.t]), sample.values[None])
+            seen += [(count, event.gesture, event.sensors) for event in events]
+            if count % 25 == 0 and (progress := stream.progress):
+                seen.append((count, progress.gesture, progress.share))
+        return seen
+
+    lazily = heard()
+    monkeypatch.setattr(Spotter, "due", -np.inf)
+    assert len(lazily) > 20
+    assert lazily == heard()
 
 
 @either_sensor

@@ -93,7 +93,7 @@ class Contest:
         self._trellis = Trellis(bank.chains)
         self._motion = np.zeros(_RING)  # running totals
         self._last_pace = 0.0
-        self._proposals: list[Proposal] = []
+        self.proposals: list[Proposal] = []
 
     def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
         """Take one frame, and give the proposals that have won."""
@@ -113,38 +113,38 @@ class Contest:
 
     def claim(self, until: float) -> None:
         self.claimed = max(self.claimed, until)
-        self._proposals = [p for p in self._proposals if is_fresh(p.start, p.end, self.claimed)]
+        self.proposals = [p for p in self.proposals if is_fresh(p.start, p.end, self.claimed)]
 
     def leader(self) -> Proposal | None:
         """The best account of what is under way."""
-        paths = [*self._best_at(self._alive(_UNDER_WAY)), *self._proposals]
+        paths = [*self._best_at(self._alive(_UNDER_WAY)), *self.proposals]
         return max((path for path in paths if path.misfit < 1), key=lambda path: path.merit, default=None)
 
     def next_up(self) -> Proposal | None:
         """The earliest proposal that none beats."""
-        if not (field := self._proposals):
+        if not (field := self.proposals):
             return None
         unbeaten = (p for p in field if not any(q.merit > p.merit and q.overlaps(p) for q in field))
         return min(unbeaten, key=lambda proposal: proposal.end)
 
     def _enter(self, arrivals: list[Proposal]) -> None:
         for new in arrivals:
-            twins = [old for old in self._proposals if old.gesture == new.gesture and old.overlaps(new)]
+            twins = [old for old in self.proposals if old.gesture == new.gesture and old.overlaps(new)]
             if all(new.improves_on(old) for old in twins):
-                self._proposals = [old for old in self._proposals if old not in twins] + [new]
+                self.proposals = [old for old in self.proposals if old not in twins] + [new]
 
     def _winners(self, patient: bool) -> list[Proposal]:
         winners = []
         while first := self.next_up():
             if patient and (first.end == self.now or self._has_rival(first)):
                 break
-            self._proposals.remove(first)
+            self.proposals.remove(first)
             if first.opinion:
                 winners.append(first)
                 self._last_pace = first.pace
                 self.claim(first.end)
             elif (opinion := self._judge(first)) and opinion.misfit < 1:
-                self._proposals.append(first._replace(misfit=opinion.misfit, opinion=opinion))
+                self.proposals.append(first._replace(misfit=opinion.misfit, opinion=opinion))
         return winners
 
     def _has_rival(self, proposal: Proposal) -> bool:

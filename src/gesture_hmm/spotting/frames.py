@@ -24,10 +24,9 @@ class Framer:
         self._count = 0
         self._tail = Track(np.array([self._origin]), first[None])
 
-    @property
-    def due(self) -> float:
-        """A sample at this time or later completes a frame."""
-        return self._origin + (self._count + 1) * FRAME_S
+    def due(self, frames: int) -> float:
+        """A sample at this time or later completes so many more frames."""
+        return self._origin + (self._count + frames) * FRAME_S
 
     def push(self, samples: Track) -> Track:
         """The frames that these samples complete, each at the time of its end.

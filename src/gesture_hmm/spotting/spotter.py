@@ -48,12 +48,16 @@ class Spotter:
 
     @property
     def due(self) -> float:
-        """No sample before this time can lead to an event."""
-        return self._framer.due
+        """No sample before this time can lead to an event. A new proposal always waits for a frame."""
+        return self._framer.due(1 if self.has_proposal else 2)
+
+    @property
+    def frame_due(self) -> float:
+        return self._framer.due(1)
 
     @property
     def has_proposal(self) -> bool:
-        return bool(self._contest and self._contest.next_up())
+        return bool(self._contest and self._contest.proposals)
 
     def anticipate(self) -> None:
         """Judge the proposal that the next frame may ask about, if no more of its clip seems to be coming."""

@@ -66,6 +66,8 @@ class GestureStream:
 
     @property
     def progress(self) -> Progress | None:
+        for sensor in list(self._runs):
+            self._follow_up(sensor)
         now = max((run.newest for run in self._runs.values()), default=0.0)
         leads = [lead for run in self._runs.values() if (lead := run.lead(now))]
         if not leads:
@@ -79,13 +81,17 @@ class GestureStream:
             return []
         run = self._runs.get(sensor)
         held_back = self._held_back[sensor]
-        held_back.append(Track(np.array(t, float), np.array(values, float)))
-        # Nothing can happen between frames, and samples cost far less together than one by one.
-        can_wait = len(t) == 1 and run and run.spotter and run.newest < t[0] < run.spotter.due
-        return [] if can_wait and len(held_back) < BATCH else self._catch_up(sensor)
+        held_back.append(samples := Track(np.array(t, float), np.array(values, float)))
+        # Nothing can happen until it is due, and samples cost far less together than one by one.
+        if run and run.spotter and 0 < len(samples) < BATCH and len(held_back) < BATCH:
+            due = run.spotter.due
+            if all(run.newest < each < due for each in samples.t.tolist()):
+                return []
+        return self._catch_up(sensor)
 
     def anticipate(self, sensor: Sensor) -> None:
         """Use the wait for the next sample to judge what it may decide. The same events come sooner."""
+        self._follow_up(sensor)
         if (run := self._runs.get(sensor)) and (spotter := run.spotter) and spotter.has_proposal:
             self._catch_up(sensor)  # what was held back gives no event
             spotter.anticipate()
@@ -115,7 +121,7 @@ class GestureStream:
         if pressed:
             self._pressed_at = t if start is None else start
             return []
-        self._catch_up("phone")  # what was held back completes no frame, so it gives no event
+        self._catch_up("phone")  # what was held back gives no event
         self._pressed_at, run = None, self._runs.get("phone")
         if start is None or not run or run.began > start + LONGEST_GAP_S or run.newest < t - LONGEST_GAP_S:
             return []
@@ -143,6 +149,12 @@ class GestureStream:
             events += self.hold(False, run.newest) if sensor == "phone" else []
         self.drop(sensor)
         return events
+
+    def _follow_up(self, sensor: Sensor) -> None:
+        """Take in a frame that was held back, which gives no event, but moves the lead."""
+        run, held_back = self._runs.get(sensor), self._held_back.get(sensor)
+        if run and run.spotter and held_back and held_back[-1].t[-1] >= run.spotter.frame_due:
+            self._catch_up(sensor)
 
     def _catch_up(self, sensor: Sensor) -> list[Event]:
         if not (held_back := self._held_back.pop(sensor, None)):
@@ -200,6 +212,8 @@ class GestureStream:
         return fused
 
     def _other(self, run: _Run) -> _Run | None:
+        for sensor in [sensor for sensor, other in self._runs.items() if other is not run]:
+            self._follow_up(sensor)
         others = (other for other in self._runs.values() if other is not run)
         return next((other for other in others if abs(other.newest - run.newest) < _SAME_CLOCK_S), None)
 
