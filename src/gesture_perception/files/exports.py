@@ -180,9 +180,10 @@ def _in_android_terms(tracks: dict[str, Track], sheets: Sheets, name: str) -> di
     table = find_table(sheets.get(_METADATA, str)(), name, lambda cells: "platform" in map(key_of, cells))
     rows = [cells for _, cells in table.records("platform", "standardisation")] if table else []
     platform, standardised = map(key_of, rows[0] if rows else ("", ""))
-    if not platform:
+    if platform not in ("ios", "android") or standardised not in ("true", "false", ""):
         raise InputError(
-            f"{name}: lacks Sensor Logger's Metadata.csv, which says what sign acceleration has."
+            f"{name}: lacks Sensor Logger's Metadata.csv as the app wrote it, with the platform and "
+            "standardisation that say what sign acceleration has."
         )
     apple = platform == "ios" and standardised != "true"
     if raw and not {"linear", "gravity"} <= tracks.keys():

@@ -15,7 +15,7 @@ from gesture_perception.files.text import read_text
 DELIMITERS: Final = ",;\t"
 MAX_TITLE_LINES: Final = 100
 MAX_LINE_LENGTH: Final = 100_000
-MAX_COLUMNS: Final = 5000
+MAX_COLUMNS: Final = 2000
 BLOCK_LENGTH: Final = 250_000
 _PADDED_QUOTE: Final = re.compile(r'" +(?=[,;\t]|$)')
 

@@ -127,6 +127,9 @@ def test_an_unknown_sign_is_not_guessed(tmp_path):
         read_recording(
             unpacked(tmp_path / "a", {name: files[name] for name in files if name != "Metadata.csv"})
         )
+    for old, new in (("ios", "iphone"), ("false", "FALSCH")):
+        with pytest.raises(InputError, match="as the app wrote it"):
+            read_recording(unpacked(tmp_path / new, {name: files[name].replace(old, new) for name in files}))
     for name in ("Accelerometer.csv", "Gravity.csv"):
         with pytest.raises(InputError, match="whole zip or folder"):
             read_recording(unpacked(tmp_path, {"take.csv": files[name]}) / "take.csv")
