@@ -9,7 +9,8 @@ from typing import Final
 
 from gesture_hmm.classifier import State, Verdict
 from gesture_hmm.methods import METHODS, classifier_class
-from gesture_hmm.model_file import NewerModelError, checked_names, read_state, seed_of, write_state
+from gesture_hmm.model_checks import checked_names, seed_of
+from gesture_hmm.model_file import NewerModelError, read_state, write_state
 from gesture_hmm.spotting.judge import Judge
 from gesture_hmm.spotting.lookalikes import lookalikes_in
 from gesture_hmm.spotting.repertoire import Repertoire
@@ -111,6 +112,10 @@ class Model:
             "repertoires": {sensor: each.to_state() for sensor, each in self.repertoires.items()},
             "with_gravity": self.with_gravity,
         }
+        try:
+            _from_state(state)  # or it would take an old model's place, and never load
+        except ValueError as error:
+            raise InputError(f"{path}: the model is past the limits of a model file: {error}.") from error
         write_state(Path(path), _KIND, state)
 
     def _check_gravity(self, recording: Recording) -> None:
@@ -130,7 +135,7 @@ def _from_state(state: State) -> Model:
     if state["method"] not in METHODS:
         raise NewerModelError(f"the method {state['method'][:40]!a}")
     if len(state["classifiers"]) > (1 if state["method"] == "default" else _MOST_REFINEMENTS):
-        raise ValueError("there are too many classifiers")
+        raise ValueError(f"it was refined over {_MOST_REFINEMENTS} times")
     classifiers = tuple(map(classifier_class(state["method"]).from_state, state["classifiers"]))
     judge = Judge(state["method"], seed_of(state), classifiers)
     repertoires = {s: Repertoire.from_state(s, each) for s, each in state["repertoires"].items()}

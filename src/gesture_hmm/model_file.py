@@ -8,21 +8,17 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gesture_hmm.classifier import State
+from gesture_hmm.model_checks import checked_names
 from gesture_perception.errors import InputError
 from gesture_perception.files.archives import ZIP_DAMAGE, open_zip, read_member
 from gesture_perception.files.atomic import atomic_write
-from gesture_perception.files.text import MEGABYTE, check_size, is_plain
+from gesture_perception.files.text import MEGABYTE, check_size
 
 FORMAT: Final = 1
-MAX_BYTES: Final = 128 * MEGABYTE  # the largest gesture folder gives about 90
+MAX_BYTES: Final = 128 * MEGABYTE  # 20,000 takes of both sensors need 65
 MAX_JSON_BYTES: Final = 16 * MEGABYTE
-MAX_STORED_TAKES: Final = 25_000  # a full folder's, and those of a model that it refines
-MAX_NAMES: Final = 1000  # twice what a folder may hold, since a model may be refined
-_LONGEST_NAME: Final = 255  # as of a folder
-_INFINITY: Final = np.float16(np.inf).view(np.uint16)
 _NOT_MODELS: Final = (".csv", ".tsv", ".yaml", ".mcap", ".db3", ".mp4", ".avi", ".mov")
 _DAMAGE: Final = (*ZIP_DAMAGE, ArithmeticError, AttributeError, LookupError, MemoryError, TypeError)
 
@@ -72,50 +68,6 @@ def read_state(path: Path, kind: str, build: Callable[[State], Built]) -> Built:
         ) from error
     except _DAMAGE as error:
         raise InputError(f"{path}: is not a {kind} model, or is cut short or damaged.") from error
-
-
-def checked(
-    array: Any,
-    shape: tuple[int | range, ...],
-    low: float = -1e15,
-    high: float = 1e15,
-    *,
-    kinds: str = "f",
-) -> Any:
-    """The array, if it has this shape, one of these kinds of dtype, and no value outside the bounds.
-
-    Arrays that merely broadcast together could ask for any amount of memory, so shapes must be exact.
-    """
-    sizes = zip(array.shape, shape, strict=True)
-    if not all(size in want if isinstance(want, range) else size == want for size, want in sizes):
-        raise ValueError(f"an array has the shape {array.shape}, not {shape}")
-    if array.dtype.kind not in kinds or not low <= float(array.min()) <= float(array.max()) <= high:
-        raise ValueError(f"an array holds other than {kinds!r} from {low} to {high}")
-    return array
-
-
-def measured_vectors(array: Any, shape: tuple[int | range, ...]) -> NDArray[np.bool_]:
-    """Which vectors of stored motion are there: each is three half-precision numbers, or three NaNs."""
-    # NumPy is slow with half precision, so the bits are compared: past infinity's lie those of NaN.
-    sizes = checked(array.view(np.uint16) & 0x7FFF, (*shape, 3), kinds="u")
-    x, y, z = np.moveaxis(sizes < _INFINITY, -1, 0)
-    if array.dtype != np.float16 or (sizes == _INFINITY).any() or ((x ^ y) | (x ^ z)).any():
-        raise ValueError("this is not stored motion")
-    return x
-
-
-def checked_names(names: Any) -> list[str]:
-    """The names, if they differ and can be printed and published."""
-    is_list = isinstance(names, list | tuple) and 0 < len(set(names)) == len(names) <= MAX_NAMES
-    if not (is_list and all(0 < len(name) <= _LONGEST_NAME and is_plain(name) for name in names)):
-        raise ValueError("these are not the names of gestures")
-    return list(names)
-
-
-def seed_of(state: State) -> int:
-    if type(seed := state["seed"]) is not int or not 0 <= seed < 2**32:
-        raise ValueError("this is no seed")
-    return seed
 
 
 def _without_arrays(value: Any, place: _Place, arrays: list[tuple[_Place, Any]]) -> Any:

@@ -10,15 +10,23 @@ from gesture_hmm.tasks import TaskTracker, load_tasks
 from gesture_perception.files.recordings import read_recording
 
 FOLDER = Path(__file__).with_name("format_1")
+CONFIDENCES = {
+    "default": 1,
+    "fcgm-hmm": 0.955,
+    "dcgm-hmm": 0.947,
+    "chmm": 0.95,
+    "dhmm": 0.991,
+    "st-dtw": 0.976,
+    "cwt-dtw": 0.965,
+    "lmnn": 0.896,
+}
 
 
-@pytest.mark.parametrize(
-    "method", ["default", "fcgm-hmm", "dcgm-hmm", "chmm", "dhmm", "st-dtw", "cwt-dtw", "lmnn"]
-)
+@pytest.mark.parametrize("method", CONFIDENCES)
 def test_gesture_models(method):
     model, clip = load_model(FOLDER / f"{method}.model"), read_recording(FOLDER / "triangle.csv")
     assert (model.method, sorted(model.gestures)) == (method, ["swipe_left", "triangle"])
-    assert model.classify(clip).best == "triangle"
+    assert model.classify(clip) == ("triangle", True, pytest.approx(CONFIDENCES[method], abs=0.002))
 
 
 def test_the_default_model_spots_the_same_event():

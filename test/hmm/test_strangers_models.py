@@ -16,7 +16,7 @@ from gesture_hmm.spotting import spot
 from gesture_hmm.tasks import TaskTracker, load_tasks
 from gesture_perception.errors import InputError
 from gesture_perception.performer import Performer, synthetic_lessons
-from gesture_perception.recording import Recording, Track
+from gesture_perception.recording import Lessons, Recording, Track
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 VALUES = [
@@ -164,6 +164,13 @@ def test_a_small_file_that_would_cost_gigabytes_or_minutes_is_refused(method, pl
     write_state(tmp_path / "m", "gesture", with_change(state, place, value))
     with pytest.raises(InputError, match="damaged"):
         load_model(tmp_path / "m")
+
+
+def test_a_model_that_would_not_load_is_not_saved(tmp_path):
+    model = Model.fit(Lessons({"a\0": [clips()[1]]}))
+    with pytest.raises(InputError, match="printable names"):
+        model.save(tmp_path / "m")
+    assert not (tmp_path / "m").exists()
 
 
 def test_a_method_of_a_later_version_says_so(tmp_path):

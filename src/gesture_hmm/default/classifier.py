@@ -14,7 +14,7 @@ from gesture_hmm.default.expert import Expert
 from gesture_hmm.default.judge import IDLE
 from gesture_hmm.default.signals import distinct
 from gesture_hmm.default.traces import trace_of
-from gesture_hmm.model_file import checked_names, seed_of
+from gesture_hmm.model_checks import checked_names, seed_of
 from gesture_perception.errors import InputError
 from gesture_perception.recording import SENSORS, Floats, Lessons, Recording, Sensor
 

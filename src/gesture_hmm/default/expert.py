@@ -13,7 +13,7 @@ from gesture_hmm.default.judge import IDLE, MOST_EXEMPLARS, Judge, Opinion
 from gesture_hmm.default.signals import Indices, distinct
 from gesture_hmm.default.traces import FRAMES, VECTORS
 from gesture_hmm.default.views import LAYOUTS, Layout
-from gesture_hmm.model_file import MAX_NAMES, MAX_STORED_TAKES, checked, measured_vectors
+from gesture_hmm.model_checks import MAX_NAMES, MAX_STORED_TAKES, checked, measured_vectors
 from gesture_perception.recording import Floats, Sensor
 
 # A user's few takes would be outvoted by the crowd of takes of a shipped gesture that they resemble.

@@ -16,7 +16,7 @@ from gesture_hmm.default.alignment import Aligner
 from gesture_hmm.default.signals import Indices, covering, distinct, lengths, median
 from gesture_hmm.default.traces import FRAMES
 from gesture_hmm.default.views import MEAN, Layout, usual_grip
-from gesture_hmm.model_file import MAX_NAMES, checked
+from gesture_hmm.model_checks import MAX_NAMES, checked
 from gesture_perception.recording import Floats
 
 IDLE: Final = -1  # the label of motion that is no gesture

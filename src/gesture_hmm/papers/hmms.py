@@ -10,7 +10,7 @@ from gesture_hmm.classifier import State
 from gesture_hmm.hmm.emissions import VARIANCE_FLOOR, Mixtures, Symbols, monomials
 from gesture_hmm.hmm.kernel import Chains, final_weights
 from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
-from gesture_hmm.model_file import checked
+from gesture_hmm.model_checks import checked
 from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
 from gesture_perception.recording import Floats

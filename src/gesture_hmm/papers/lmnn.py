@@ -7,7 +7,7 @@ from typing import ClassVar, Final
 import numpy as np
 
 from gesture_hmm.classifier import State
-from gesture_hmm.model_file import MAX_STORED_TAKES, checked
+from gesture_hmm.model_checks import MAX_STORED_TAKES, checked
 from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.metric import NEIGHBOURS, learn_map
 from gesture_hmm.papers.signals import plane_acceleration

@@ -9,7 +9,7 @@ from typing import ClassVar, Final, NamedTuple
 import numpy as np
 
 from gesture_hmm.classifier import State, Verdict
-from gesture_hmm.model_file import checked, checked_names
+from gesture_hmm.model_checks import checked, checked_names
 from gesture_hmm.papers.rejection import Rulers
 from gesture_perception.errors import InputError
 from gesture_perception.joints import JOINTS

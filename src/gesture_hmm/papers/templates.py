@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from gesture_hmm.classifier import State
-from gesture_hmm.model_file import checked
+from gesture_hmm.model_checks import checked
 from gesture_hmm.papers.dtw import References, warping_path
 from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.signals import MAX_FRAMES, plane_acceleration, plane_hand_paths

@@ -10,7 +10,7 @@ import numpy as np
 
 from gesture_hmm.classifier import State
 from gesture_hmm.default.signals import median
-from gesture_hmm.model_file import MAX_STORED_TAKES, checked, checked_names, measured_vectors
+from gesture_hmm.model_checks import MAX_STORED_TAKES, checked, checked_names, measured_vectors
 from gesture_hmm.spotting.examples import (
     FEWEST_FRAMES,
     MOST_FRAMES,

@@ -1,5 +1,6 @@
 """Read a recording from whatever holds one, and write it as CSV."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -20,10 +21,17 @@ from gesture_perception.files.signals import (
     measured,
     read_signals,
     tracks_of,
+    whole,
 )
 from gesture_perception.files.tables import find_table
 from gesture_perception.files.text import read_text
-from gesture_perception.files.units import check_rate, check_sizes, lacks_gravity
+from gesture_perception.files.units import (
+    check_acceleration,
+    check_rate,
+    check_sizes,
+    check_turning,
+    lacks_gravity,
+)
 from gesture_perception.joints import JOINTS
 from gesture_perception.recording import PHONE_COLUMNS, Recording, Sensor, Track
 
@@ -61,9 +69,7 @@ def write_recording(path: Path, recording: Recording) -> None:
     times = np.unique(np.concatenate([track.t for track in recording.tracks.values()]))
     names = ["t"]
     for sensor, track in recording.tracks.items():
-        names += COLUMNS[sensor]
-        if sensor == "phone" and lacks_gravity(track):  # or it might be read back as being in g
-            names[-6:-3] = [f"linear acceleration {axis}" for axis in "xyz"]
+        names += _phone_header(track) if sensor == "phone" else COLUMNS[sensor]
     row_format = ",".join(["%.6f"] + ["%.5f"] * (len(names) - 1)) + "\n"
     with atomic_write(Path(path)) as file:
         file.write((",".join(names) + "\n").encode())
@@ -76,6 +82,19 @@ def write_recording(path: Path, recording: Recording) -> None:
                 block[np.searchsorted(t, part.t)] = part.values.reshape(len(part), block.shape[1])
             text = (row_format * len(t)) % tuple(np.hstack(blocks).ravel().tolist())
             file.write(text.replace("nan", "").encode())
+
+
+def _phone_header(track: Track) -> list[str]:
+    """The usual one, unless the reader would then doubt the units."""
+    if lacks_gravity(track):
+        accel = "linear acceleration "
+    else:
+        accel = "a"
+        with suppress(InputError):
+            check_acceleration("", forces := whole(track.values[:, :3]))
+            check_turning("", whole(track.values[:, 3:]), forces)
+            return COLUMNS["phone"]
+    return [*(f"{accel}{axis} (m/s2)" for axis in "xyz"), *(f"g{axis} (rad/s)" for axis in "xyz")]
 
 
 def _read_tracks(path: Path) -> dict[Sensor, Track]:

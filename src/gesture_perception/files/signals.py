@@ -60,11 +60,11 @@ def read_signals(table: Table, quantity: str | None = None) -> Signals:
         kind: values for kind, values in vectors.items() if kind in JOINT_INDEX or measured(values).any()
     }
     unstated = {kind for kind in vectors if not layout.vectors[kind][0].stated}
-    accel = _whole(vectors.get("total", vectors.get("linear", np.empty((0, 3)))))
+    accel = whole(vectors.get("total", vectors.get("linear", np.empty((0, 3)))))
     if "total" in unstated:
         check_acceleration(table.name, accel)
     if "gyro" in unstated:
-        check_turning(table.name, _whole(vectors["gyro"]), accel)
+        check_turning(table.name, whole(vectors["gyro"]), accel)
     return Signals(numbers[:, 0].copy(), vectors)
 
 
@@ -121,7 +121,8 @@ def _skeleton(signals: Signals, name: str) -> Track | None:
     return Track(_rows(signals.t, seen), joints)
 
 
-def _whole(vectors: Floats) -> Floats:
+def whole(vectors: Floats) -> Floats:
+    """Those that are `measured`."""
     return _rows(vectors, measured(vectors))
 
 

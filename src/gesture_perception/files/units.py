@@ -51,6 +51,8 @@ def check_turning(name: str, gyro: Floats, accel: Floats) -> None:
     Phones' gyroscopes end at 35 rad/s. Below that, no hand turns fast without shaking the accelerometer:
     in recordings of people, rad/s stay under 1.5 times its spread in m/s².
     """
+    if not len(gyro):
+        return
     speeds = np.sort(np.abs(_some(gyro)).max(axis=1))
     fastest = speeds[int(0.95 * len(speeds))]
     spread = np.linalg.norm(_some(accel).std(axis=0)) if len(accel) else np.inf

@@ -171,6 +171,12 @@ def test_a_recording_without_gravity_stays_one_when_written(tmp_path):
     assert lacks_gravity(track)
 
 
+def test_a_phone_spun_on_a_table_is_written_so_that_it_reads_back(tmp_path):
+    values = np.tile([0.2, 1.0, 9.8, 0, 0, 12], (60, 1))
+    write_recording(tmp_path / "take.csv", Recording({"phone": Track(T, values)}))
+    np.testing.assert_allclose(read_recording(tmp_path / "take.csv").tracks["phone"].values, values)
+
+
 def arms_only(scale):
     track = Performer().take("wave", "skeleton").tracks["skeleton"]
     arms = track.values[:, [JOINT_INDEX[joint] for joint in REQUIRED_JOINTS]]
