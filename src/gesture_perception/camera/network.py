@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import flatbuffers
@@ -16,7 +17,7 @@ class Network:
     """Call it with an image to get the named outputs, without their batch axis."""
 
     def __init__(self, weights: bytes, outputs: Sequence[str]) -> None:
-        self._interpreter = Interpreter(model_content=_pruned(weights, outputs), num_threads=1)
+        self._interpreter = Interpreter(model_content=_pruned(weights, tuple(outputs)), num_threads=1)
         with _without_stderr():  # LiteRT announces its delegate there, and has no setting against it
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
@@ -28,7 +29,8 @@ class Network:
         return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
 
 
-def _pruned(weights: bytes, outputs: Sequence[str]) -> bytes:
+@cache  # it takes as long as 25 frames, and a folder of videos asks once for each
+def _pruned(weights: bytes, outputs: tuple[str, ...]) -> bytes:
     """The interpreter runs every layer it is given, and BlazePose's silhouette is a quarter of the work."""
     model = ModelT.InitFromPackedBuf(weights, 0)
     graph = model.subgraphs[0]
