@@ -75,6 +75,12 @@ def test_a_bag_has_the_limits_of_a_table(tmp_path, monkeypatch):
         read_recording(write_bag(tmp_path / "long", messages_of(TAKE)))
 
 
+def test_a_bad_message_names_its_bag(tmp_path):
+    messages = [*messages_of(TAKE), (EPOCH + 99, "/skeleton", cloud(EPOCH + 99, np.zeros((3, 3))))]
+    with pytest.raises(InputError, match="/bag: this point cloud is not a skeleton"):
+        read_recording(write_bag(tmp_path / "bag", messages))
+
+
 def test_a_crash_loses_only_what_was_not_flushed(tmp_path):
     writer, file, sizes = BagWriter(tmp_path / "bag", {"/imu": IMU}), tmp_path / "bag/bag.mcap", []
     for index in range(30):

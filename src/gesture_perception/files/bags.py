@@ -67,6 +67,12 @@ class Bag:
 
     def feed(self) -> Iterator[Arrival]:
         """What the sources sent, in the order logged, and then a clean end."""
+        try:
+            yield from self._arrivals()
+        except InputError as error:
+            raise InputError(f"{self._path}: {str(error).removeprefix(f'{self._path}: ')}") from error
+
+    def _arrivals(self) -> Iterator[Arrival]:
         sensors = {topic: sensor for sensor, topic in self.topics.items()}
         wanted = {topic: _SAMPLE_TYPES[sensor] for topic, sensor in sensors.items()}
         wanted[notices := self._namespace + SOURCES_TOPIC] = KEYED_TYPE

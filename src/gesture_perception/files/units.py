@@ -37,8 +37,10 @@ def check_sizes(name: str, values: Floats, largest: float = 1e9) -> None:
 def check_acceleration(name: str, accel: Floats) -> None:
     """For columns that do not state their unit."""
     accel = _some(accel)
-    size = _middle(np.linalg.norm(accel, axis=1))
-    if size > 60 or (0.6 < size < 5 and np.linalg.norm(accel.mean(axis=0)) > 0.35 * size):
+    sizes = np.sort(np.linalg.norm(accel, axis=1))
+    low, size = sizes[len(sizes) // 10], sizes[len(sizes) // 2]
+    # Gravity in g leaves a mean or, in a hand that turns, a floor. Without gravity there is neither.
+    if size > 60 or (0.6 < size < 5 and (np.linalg.norm(accel.mean(axis=0)) > 0.35 * size or low > 0.5)):
         raise InputError(
             f"{name}: acceleration is about {size:.3g}, where m/s² with gravity would be about 9.8. "
             "If it is in g, name the columns 'ax (g)' and so on; if it is in m/s², 'ax (m/s2)'."

@@ -219,6 +219,9 @@ REFUSED = {
     "name the column 't \\(ms\\)'": table("t,ax,ay,az", np.column_stack([T * 1000, ACCEL])),
     "does not look like seconds": table("t,ax,ay,az", np.column_stack([T / 86400, ACCEL])),
     "If it is in g": table("t,ax,ay,az", np.column_stack([T, ACCEL / GRAVITY])),
+    "acceleration is about 1,": table(
+        "t,ax,ay,az", np.column_stack([T, np.sin(5 * T), np.cos(5 * T), 0 * T])
+    ),
     "If it is in degrees": table("t,ax,ay,az,gx,gy,gz", np.column_stack([T, ACCEL, ACCEL * 20])),
     "gyroscope reaches 11": table("t,ax,ay,az,gx,gy,gz", np.column_stack([T, ACCEL, ACCEL])),
     "no clock gives": "t,ax,ay,az\n1.7e18,0,0,9.8\n",
