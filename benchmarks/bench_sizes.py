@@ -19,8 +19,8 @@ from itertools import count, cycle, islice
 from pathlib import Path
 
 import numpy as np
-from bench_commands import cost
 
+from bench_commands import cost
 from gesture_hmm.default.signals import interpolate
 from gesture_hmm.evaluation import evaluate, write_report
 from gesture_hmm.methods import METHODS
@@ -29,7 +29,7 @@ from gesture_hmm.spotting import spot
 from gesture_hmm.tasks import Demonstration, TaskModel, save_tasks
 from gesture_perception.camera.extraction import read_video
 from gesture_perception.camera.weights import has_weights
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.files.recordings import read_recording, write_recording
 from gesture_perception.performer import Performer, gestures_of, synthetic_lessons
 from gesture_perception.performer.body import turned

@@ -13,7 +13,6 @@ from robot_bridge.pilot import signals
 from robot_bridge.pilot.core import PLAYED, Pilot
 from robot_bridge.pilot.offline import OfflinePilot
 from robot_bridge.pilot.operators import Sensing
-from robot_bridge.timing import Lateness
 from support.rig import actions_from
 
 ACTIONS = """
@@ -360,21 +359,6 @@ def test_the_fence_holds_on_every_side_and_lets_the_robot_turn_away(fly):
         flight.gesture("left", 3)
     margins = [0.6 - reached[0].x, 0.3 - reached[1].y, 0.1 + reached[2].x, 0.2 + reached[3].y]
     assert all(0 < margin < 0.06 for margin in margins)
-
-
-def test_lateness_needs_no_agreement_of_clocks():
-    clock = Lateness()
-    assert max(clock.of(5e8 + t / 10 * 1.0002, t / 10) for t in range(1000)) < 0.01
-    backlog = [clock.of(5e8 + 100.02 + t / 10, 110.0) for t in range(100)]
-    assert backlog == pytest.approx([10 - t / 10 for t in range(100)], abs=0.05)
-
-
-def test_a_clock_that_was_set_back_is_believed_after_a_few_seconds():
-    clock = Lateness()
-    clock.of(1000.0, 0.0)
-    ages = [clock.of(900.0 + t / 10, t / 10) for t in range(50)]
-    assert min(ages[:30]) > 99
-    assert ages[-1] < 0.1
 
 
 def test_the_offline_pilot_follows_gestures_across_any_gap(fly):

@@ -7,7 +7,7 @@ import click
 from gesture_bringup.cli.options import PATH
 from gesture_bringup.cli.output import emit, json_option
 from gesture_perception.errors import InputError
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Hand, Performer, Sensing, gestures_of, synthetic_lessons
 from gesture_perception.words import counted

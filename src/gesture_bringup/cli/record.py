@@ -17,7 +17,7 @@ from gesture_bringup.teaching.names import checked_name
 from gesture_bringup.teaching.teacher import Teacher
 from gesture_bringup.teaching.terminal import lessons_as_text
 from gesture_perception.errors import InputError
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.recording import Recording, Sensor
 from robot_bridge.actions.taught import check_action
 

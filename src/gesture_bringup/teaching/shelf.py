@@ -5,7 +5,7 @@ import datetime
 from pathlib import Path
 
 from gesture_perception.errors import InputError
-from gesture_perception.files.listing import IDLE, MAX_GESTURES, MAX_TAKES
+from gesture_perception.files.listing import IDLE, MAX_GESTURES, MAX_TAKES, is_hidden_or_backup
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.recording import Recording
 
@@ -17,8 +17,9 @@ class Shelf:
     def files(self) -> dict[str, list[Path]]:
         """The takes of each gesture, and of `_idle`, oldest first."""
         found: dict[str, list[Path]] = {}
-        for path in sorted(self.folder.glob("[!.~]*/[!.~]*.csv")):
-            found.setdefault(path.parent.name, []).append(path)
+        for path in sorted(self.folder.glob("*/*.csv")):
+            if not (is_hidden_or_backup(path) or is_hidden_or_backup(path.parent)):
+                found.setdefault(path.parent.name, []).append(path)
         return found
 
     def add(self, gesture: str, take: Recording) -> Path:

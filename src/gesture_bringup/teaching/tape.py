@@ -9,8 +9,8 @@ import numpy as np
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Sample
 from gesture_perception.recording import Floats, Recording, Sensor, Track
+from gesture_perception.sender_clock import SAME_CLOCK_S
 
-SAME_CLOCK_S: Final = 0.25
 SENSOR_WORDS: Final[dict[Sensor, str]] = {"skeleton": "camera", "phone": "phone"}
 
 

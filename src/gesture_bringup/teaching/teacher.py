@@ -14,7 +14,7 @@ from gesture_hmm.coaching import Advice, coach
 from gesture_hmm.model import Model, load_model
 from gesture_hmm.tasks import append_demonstration
 from gesture_perception.errors import InputError
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.files.recordings import read_recording
 from gesture_perception.recording import Lessons, Recording
 from robot_bridge.actions.files import taught_section

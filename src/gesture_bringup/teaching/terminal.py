@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from gesture_bringup.teaching.teacher import Overview, Take
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.recording import Floats
 
 _ACROSS: Final = 4  # takes, which fill 80 columns

@@ -11,7 +11,7 @@ from gesture_bringup.teaching.teacher import Teacher
 from gesture_bringup.web.guards import Message
 from gesture_bringup.web.pages import Page
 from gesture_bringup.web.stack import Stack
-from gesture_perception.files.folders import IDLE
+from gesture_perception.files.listing import IDLE
 from gesture_perception.recording import Recording
 from robot_bridge.actions.taught import CHOICES, check_action
 

@@ -7,11 +7,11 @@ from typing import Final, Literal
 
 from gesture_perception.feed import Notice, Sample
 from gesture_perception.recording import Sensor
+from gesture_perception.sender_clock import DRIFT
 
 Sensing = Literal["seen", "lost", "silent", "ended", "released"]
 
 OLD_AFTER_S: Final = 0.5
-_CLOCK_DRIFT: Final = 1e-3  # ten times a poor crystal's
 _CLOCK_RESTART_S: Final = 1.0
 _RESUMED_AFTER_S: Final = 2.0
 
@@ -40,7 +40,7 @@ class Channel:
         """Note a sample, and say whether it is fresh enough to act on."""
         if sample.t < self.newest_t - _CLOCK_RESTART_S:
             self.offset_s, self.released_t = math.inf, -math.inf
-        drift_s = _CLOCK_DRIFT * min(max(sample.t - self.newest_t, 0.0), 1.0)
+        drift_s = DRIFT * min(max(sample.t - self.newest_t, 0.0), 1.0)
         self.offset_s = min(self.offset_s + drift_s, arrived_s - sample.t)
         self.newest_t = sample.t
         if self.is_old(sample.t, arrived_s) and not self._has_resumed(arrived_s - sample.t, steady_s):

@@ -12,8 +12,8 @@ from gesture_hmm.model import Model
 from gesture_hmm.spotting import Event, GestureStream, Progress
 from gesture_perception.feed import Buttons, Item, Notice, Sample
 from gesture_perception.recording import Sensor
+from gesture_perception.sender_clock import SAME_CLOCK_S
 
-SAME_CLOCK_S: Final = 0.25  # sensors whose stamps agree this well are taken to share a clock
 # Topics keep no order among themselves, so a release or an end may overtake the samples before it.
 _AWAIT_SAMPLES_S: Final = {Buttons: 0.5, Notice: 5.0}
 _ONE_SAMPLE_S: Final = 0.025

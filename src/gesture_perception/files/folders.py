@@ -5,8 +5,7 @@ from pathlib import Path
 
 from gesture_perception.errors import InputError
 from gesture_perception.files.clock import joined
-from gesture_perception.files.listing import IDLE as IDLE
-from gesture_perception.files.listing import MAX_FOLDER_BYTES, Take, list_takes
+from gesture_perception.files.listing import IDLE, MAX_FOLDER_BYTES, Take, list_takes
 from gesture_perception.files.recordings import read_stretches
 from gesture_perception.files.signals import NotARecordingError
 from gesture_perception.files.text import check_size

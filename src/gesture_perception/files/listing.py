@@ -60,12 +60,16 @@ def list_takes(folder: Path) -> list[Take]:
     return takes
 
 
+def is_hidden_or_backup(path: Path) -> bool:
+    return path.name.startswith(_HIDDEN) or path.name.endswith(_BACKUPS)
+
+
 def _walk(folder: Path, depth: int) -> Iterator[tuple[Path, bool]]:
     """Each entry below `folder`, and whether it may be a take."""
     if depth > MAX_NESTING:
         raise InputError(f"{folder}: is nested deeper than the limit of {MAX_NESTING} folders.")
     for path in folder.iterdir():
-        if path.name.startswith(_HIDDEN) or path.name.endswith(_BACKUPS):
+        if is_hidden_or_backup(path):
             yield path, False
         elif path.is_dir():
             yield path, (whole := is_export_folder(path) or _is_one_bag(path, depth))

@@ -5,9 +5,9 @@ from collections import defaultdict
 from typing import Final, Protocol
 
 from gesture_perception.feed import Cut, SourceState
-from gesture_perception.phone.clock import PhoneClock
 from gesture_perception.phone.report import Report
 from gesture_perception.recording import Floats
+from gesture_perception.sender_clock import SenderClock
 
 SEAT_KEPT_S: Final = 3.0  # a silent driver keeps the seat this long; the robot halts much sooner
 
@@ -29,7 +29,7 @@ class Remote:
         self.driver: str | None = None
         self.lagging = False  # the driver's newest report was too old to use
         self._outlet, self._max_silence_s = outlet, max_silence_s
-        self._clocks: defaultdict[str, PhoneClock] = defaultdict(PhoneClock)
+        self._clocks: defaultdict[str, SenderClock] = defaultdict(SenderClock)
         self._last_driver: str | None = None
         self._operator = 0
         self._cut: Cut | None = None
@@ -41,7 +41,7 @@ class Remote:
     def receive(self, phone: str, report: Report, now: float) -> None:
         self.tick(now)
         clock = self._clocks[phone]
-        delay = clock.read(report.sent, now)
+        delay = clock.lateness(report.sent, now)
         if self.driver not in (None, phone):
             return
         self.lagging = delay > self._max_silence_s

@@ -15,6 +15,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.messages import rows_of
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import Health, StackNode, run_node
+from gesture_perception.sender_clock import SettableClock
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hardware.driver import Battery
 from robot_bridge.hardware.settings import Settings
@@ -27,7 +28,6 @@ from robot_bridge.motion import STILL, Speed
 from robot_bridge.orders import Condition, Cycle, Order
 from robot_bridge.ports.names import find_port
 from robot_bridge.ros import topics
-from robot_bridge.timing import Lateness
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -44,7 +44,7 @@ class BridgeNode(StackNode):
     def __init__(self) -> None:
         super().__init__("bridge")
         job = self._job()
-        self._pilot_clock = Lateness()
+        self._pilot_clock = SettableClock()
         self._newest_motion = -math.inf
         self._moving = self._replayed = False
         self._told: Condition | None = None

@@ -19,6 +19,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED, Health, StackNode, run_node
+from gesture_perception.sender_clock import SettableClock
 from robot_bridge.actions.files import load_actions
 from robot_bridge.drivers import ROBOTS, driver_class
 from robot_bridge.hazards import Hazard
@@ -28,7 +29,7 @@ from robot_bridge.pilot.core import IDLE_TICK_S, Pilot, Status
 from robot_bridge.pilot.operators import Sensing
 from robot_bridge.ros import topics
 from robot_bridge.ros.teachers import Teachers
-from robot_bridge.timing import FRESH_S, Lateness
+from robot_bridge.timing import FRESH_S
 
 _EVENTS: Final = "gesture/events"
 _SENSING: Final = "gesture/sensing"
@@ -57,7 +58,7 @@ class PilotNode(StackNode):
             simulated=simulated,
             armed=armed,
         )
-        self._recognizer_clock, self._teleop_clock = Lateness(), Lateness()
+        self._recognizer_clock, self._teleop_clock = SettableClock(), SettableClock()
         self._ordered: Speed | Cycle = STILL
         self._outputs: Outputs | None = None
         self._status: Status | None = None

@@ -11,10 +11,10 @@ from rclpy.node import Node
 
 from gesture_perception.messages import seconds_of
 from gesture_perception.ros.keyed import Row
+from gesture_perception.sender_clock import SettableClock
 from robot_bridge.hazards import Hazard
 from robot_bridge.motion import Pose, Speed
 from robot_bridge.orders import CYCLES, FLOOR_COLORS, LAMPS, Condition, Cycle, Outputs, Tune
-from robot_bridge.timing import Lateness
 
 DRIVE: Final = "drive"
 COMMANDS: Final = "robot/commands"
@@ -98,8 +98,8 @@ def sent_at(info: Mapping[str, Any]) -> float:
     return info["source_timestamp"] * 1e-9
 
 
-def age_of(info: Mapping[str, Any], sender: Lateness) -> float:
-    return sender.of(sent_at(info), time.monotonic())
+def age_of(info: Mapping[str, Any], sender: SettableClock) -> float:
+    return sender.lateness(sent_at(info), time.monotonic())
 
 
 def held_for(message: Twist | TwistStamped, info: Mapping[str, Any]) -> float:

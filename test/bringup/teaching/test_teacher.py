@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -8,8 +10,8 @@ from gesture_bringup.teaching.teacher import Teacher
 from gesture_bringup.teaching.terminal import as_text
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Sample
-from gesture_perception.files.folders import IDLE, read_lessons
-from gesture_perception.files.listing import MAX_GESTURES
+from gesture_perception.files.folders import read_lessons
+from gesture_perception.files.listing import IDLE, MAX_GESTURES
 from gesture_perception.performer import Performer
 from gesture_perception.recording import Recording, Track
 from robot_bridge.actions.files import load_actions
@@ -98,6 +100,13 @@ def test_a_folder_is_never_filled_past_what_can_be_read(teacher, tmp_path):
         (tmp_path / str(number) / "take.csv").touch()
     with pytest.raises(InputError, match="is full"):
         teacher.add("box", Performer(1).take("square", "phone"))
+
+
+def test_backups_are_no_lessons(teacher, tmp_path):
+    take = teacher.add("square", Performer(1).take("square", "phone"))
+    shutil.copytree(take.parent, tmp_path / "square.bak")
+    shutil.copy(take, take.with_name(f"~${take.name}"))
+    assert [(lesson.gesture, len(lesson.takes)) for lesson in teacher.overview().lessons] == [("square", 1)]
 
 
 def test_damaged_files_are_named_beside_the_good_takes(teacher, tmp_path):
