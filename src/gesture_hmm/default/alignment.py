@@ -25,37 +25,37 @@ _BLOCKS: Final = [
     (slice(max(a - BAND, 0), b + BAND), a, b) for a, b in pairwise((0, 10, FRAMES - 10, FRAMES))
 ]
 _ONES: Final = np.ones((FRAMES, 1))
+_BORDER: Final = FRAMES * FRAMES  # one more cell, which is infinitely dear
 
 
-def _plan() -> tuple[Indices, Indices, list[tuple[int, int, int, int]]]:
-    """The cells in stored order, which of them are the border, and where each step reads and writes."""
+def _plan() -> tuple[Indices, list[tuple[int, int, int, int]]]:
+    """The cells in stored order, and where each step reads and writes. A border parts the diagonals."""
     places: dict[tuple[int, int], int] = {}
-    border, steps = [], []
+    cells, steps = [_BORDER], []
     for diagonal in range(-1, 2 * FRAMES - 1):
         rows = [i for i in range(FRAMES) if 0 <= diagonal - i < FRAMES and abs(2 * i - diagonal) <= BAND]
         first = rows[0] if rows else 0
-        for row in range(first - 1, first + len(rows) + 1):
-            if row not in rows:
-                border.append(len(places))
-            places[row, diagonal - row] = len(places)
+        for place, row in enumerate(range(first - 1, first + len(rows) + 1), len(cells) - 1):
+            places[row, diagonal - row] = place
+        cells += [*(row * FRAMES + diagonal - row for row in rows), _BORDER]
         if diagonal > 0:
             i, j = first, diagonal - first
             steps.append((places[i, j], len(rows), places[i - 1, j], places[i - 1, j - 1]))
-    cells = np.ravel_multi_index(tuple(np.array(list(places)).T), (FRAMES, FRAMES), mode="clip")
-    return cells, np.array(border), steps
+    return np.array(cells), steps
 
 
-_CELLS, _BORDER, _STEPS = _plan()
-_FIRST, _LAST = 3, -2  # the corners, inside the border
+_CELLS, _STEPS = _plan()
+_FIRST, _LAST = 2, -2  # the corners, inside the border
 
 
 class _Table:
     """Room for one alignment with `count` takes. Allocating and slicing it would cost as much as the sums."""
 
     def __init__(self, count: int) -> None:
-        self.squares = np.zeros((FRAMES * FRAMES, count), np.float32)
+        self._squares = np.full((_BORDER + 1, count), np.inf, np.float32)
+        self.squares = self._squares[:_BORDER].reshape(FRAMES, -1)
         self._totals = np.empty((len(_CELLS), count), np.float32)
-        self._diagonals = self.squares[: len(_CELLS)]  # free by then, and already in the processor's cache
+        self._diagonals = self._squares[: len(_CELLS)]  # free by then, and already in the processor's cache
         totals, diagonals = self._totals.reshape(-1), self._diagonals.reshape(-1)
         self._steps = []
         for here, cells, above, corner in _STEPS:
@@ -64,9 +64,8 @@ class _Table:
 
     def cheapest(self) -> Floats:
         """The cost of the best path through the roots of `squares`, which are half distances."""
-        totals = self.squares.take(_CELLS, axis=0, out=self._totals, mode="clip")
+        totals = self._squares.take(_CELLS, axis=0, out=self._totals, mode="clip")
         np.sqrt(np.abs(totals, out=totals), out=totals)
-        totals[_BORDER] = np.inf
         # A diagonal step counts its cell twice. It also saves two warps, which are all charged at the end.
         np.subtract(totals, 2 * WARP_COST, out=self._diagonals)
         totals[_FIRST] *= 2
@@ -104,8 +103,7 @@ class Aligner:
         clip = clip - self._centre
         terms = np.concatenate([clip @ self._axes, _ONES, squares(clip)], axis=1, dtype=np.float32)
         table = _table_for(self._count, get_ident())
-        products = table.squares.reshape(FRAMES, -1)
         for rows, first, stop in _BLOCKS:
             columns = slice(first * self._count, stop * self._count)
-            np.matmul(terms[rows], self._terms[:, columns], out=products[rows, columns])
+            np.matmul(terms[rows], self._terms[:, columns], out=table.squares[rows, columns])
         return np.maximum(table.cheapest(), 0) / FRAMES

@@ -18,14 +18,12 @@ _MOST_CANDIDATES: Final = 1000  # for `covering`, whose time and memory grow wit
 
 @cache
 def _ones(count: int) -> Floats:
-    return np.ones(count)
+    return np.ones((count, 1))
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Along the last axis, which is kept. On small arrays a matrix product is the quickest sum."""
-    products = a * b
-    *others, count = products.shape
-    return products.reshape(-1, count).dot(_ones(count)).reshape(*others, 1)
+    return (a * b) @ _ones(a.shape[-1])
 
 
 def squares(vectors: Floats) -> Floats:
@@ -54,10 +52,12 @@ def ramp(count: int) -> Floats:
 
 def interpolate(x: Floats, rows: Floats, at: Floats) -> Floats:
     """`np.interp` for all columns at once. It needs two rows."""
-    places = np.interp(at, x, np.arange(len(x)))
+    places = np.interp(at, x, np.arange(len(x), dtype=float))
     before = np.minimum(places.astype(np.intp), len(x) - 2)
     first, second = rows.take(before, axis=0), rows[1:].take(before, axis=0)
-    return first + (places - before)[:, None] * (second - first)
+    second -= first
+    second *= (places - before)[:, None]
+    return first + second
 
 
 @cache

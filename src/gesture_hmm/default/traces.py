@@ -28,6 +28,7 @@ _JOINTS: Final = np.array([JOINT_INDEX[name] for name in TRACED_JOINTS])
 _BY_INSTRUMENT: Final = np.arange(18).reshape(3, 2, 3).transpose(1, 0, 2).ravel()
 _NEEDED: Final[dict[Sensor, int]] = {"skeleton": 3 * ELBOWS.stop, "phone": 3}  # channels
 _BINS: Final = 80
+_ELAPSED: Final = np.arange(1, _BINS + 1)[:, None] / _BINS
 _TREMOR_S: Final = 0.04  # the deviation of the smoothing
 _GLANCE_S: Final = 0.1  # the step at which the ends are searched for stillness
 # Of the extent of the motion. A phone needs less, as one jolt may dwarf the rest of a gesture.
@@ -110,9 +111,8 @@ def _moving_span(
 
 
 def _phone_vectors(rough: Floats, even: Floats) -> Floats:
-    change = even.copy()
-    change[:, :3] -= even[:, :3].sum(axis=0) / _BINS  # from rest to rest, the mean acceleration is gravity
-    integral = change.cumsum(axis=0) / _BINS
+    integral = even.cumsum(axis=0) / _BINS
+    integral[:, :3] -= _ELAPSED * integral[-1, :3]  # from rest to rest, the mean acceleration is gravity
     shaking = np.sqrt(blur(_BINS, 1.75) @ (rough - even) ** 2)  # smoothing takes out claps and knocks
     return np.concatenate([even, integral, shaking], axis=1).take(_BY_INSTRUMENT, axis=1)
 

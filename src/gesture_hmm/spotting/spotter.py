@@ -63,9 +63,8 @@ class Spotter:
         """Judge the proposal that the next frame may ask about, if no more of its clip seems to be coming."""
         if self._contest and (proposal := self._contest.next_up()) and not proposal.opinion:
             start, end = self._span(proposal, self._contest.now + 1)
-            if (track := self._history.between(start, end)) and end - track.t[-1] < _ONE_STEP * (
-                track.t[-1] - track.t[-2]
-            ):
+            track = self._history.between(start, end)
+            if track and end - track.t[-1] < _ONE_STEP * (track.t[-1] - track.t[-2]):
                 self._judged(proposal, track)
 
     def push(self, points: Track) -> list[Event]:
