@@ -6,6 +6,7 @@ import pytest
 from gesture_hmm.default import DefaultClassifier
 from gesture_hmm.model import Model, load_model
 from gesture_hmm.spotting import GestureStream, limits, spot
+from gesture_hmm.spotting.poses import Body, points_of
 from gesture_hmm.spotting.spotter import Spotter
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Sample, feed_of
@@ -334,6 +335,14 @@ def test_hands_may_hang_below_the_picture():
     track.values[heights < -0.42] = np.nan
     assert np.isnan(track.values[0, HAND]).all()
     assert names(spotted("skeleton", track.t, track.values)) == list(GESTURES["skeleton"])
+
+
+def test_a_hand_that_stalls_at_the_pictures_edge_has_sunk_and_is_not_lost():
+    track = Performer(0).still(1, "skeleton").tracks["skeleton"]
+    frames = points_of("skeleton", track)[1][:15]
+    heights = [0.1, 0.1, 0.05, 0, -0.06, -0.11, -0.13, -0.13] + [np.nan] * 7
+    frames[:, 1] = frames[:, 9] + np.outer(heights, (0, 1, 0)) + (0, 0, -0.3)
+    assert not any(Body().push(frames)[1])
 
 
 def test_where_the_operator_stands_and_faces_does_not_matter():

@@ -30,7 +30,8 @@ _ABSURD: Final = 1e4  # no joint is this many metres away, and no phone this vio
 _BRIDGED_FRAMES: Final = 3  # a joint that blinks out for no longer keeps its place
 _LONGEST_BRIDGE_S: Final = 5.0  # a longer gap in a take is shortened, or its frames could fill the memory
 _LOW_M: Final = 0.2  # below the shoulder
-_SINKING_M: Final = 0.04  # in two frames
+_SINKING_M: Final = 0.04
+_SINKING_FRAMES: Final = 5  # a tracked hand stalls at the picture's edge for the last two or three
 _BUILD_RATE: Final = 0.07  # arm length and heading are means over about a second
 _LONGEST_FOREARM_M: Final = 0.7
 # How far a hand can get in one frame, and the body in two, since a hop is averaged into both.
@@ -69,7 +70,7 @@ class _Mender:
         self._joints: list[Point] = []
         self._unseen_for = [_BRIDGED_FRAMES + 1] * len(_JOINTS)
         # Of each hand and elbow above its shoulder, the last times that it was seen.
-        self._heights = [deque([-math.inf] * 3, maxlen=3) for _ in _ABOVE]
+        self._heights = [deque([-math.inf] * _SINKING_FRAMES, _SINKING_FRAMES) for _ in _ABOVE]
 
     def mended(self, frame: list[Point]) -> tuple[list[Point], bool]:
         """The joints, and whether something was lost or found."""
@@ -95,7 +96,7 @@ class _Mender:
         return joints, lost
 
     def _has_sunk(self, index: int) -> bool:
-        earlier, _, last = self._heights[index]
+        earlier, *_, last = self._heights[index]
         return last < -_LOW_M or (last < _SINKING_M and last < earlier - _SINKING_M)
 
 
