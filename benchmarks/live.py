@@ -38,10 +38,7 @@ out = node.create_publisher(Imu, f"hop_{{index + 1}}", 10)
 relay = out.publish if index < {RELAYS - 1} else lambda _: os.write(1, b".")
 node.create_subscription(Imu, f"hop_{{index}}", relay, 10)
 os.write(1, b".")
-try:
-    rclpy.spin(node)
-except Exception:  # whatever a shutdown interrupts
-    pass
+rclpy.spin(node)
 """
 
 os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
@@ -50,13 +47,16 @@ os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
 @contextmanager
 def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
-        os.environ["XDG_STATE_HOME"] = name
+        os.environ.update(XDG_STATE_HOME=name, XDG_CACHE_HOME=name)
         yield Path(name)
 
 
 def bare_nodes(ros: Ros, count: int) -> list[subprocess.Popen]:
     command = [sys.executable, "-c", BARE_NODE, ros.namespace]
-    nodes = [ros.spawn([*command, index], stdout=subprocess.PIPE, bufsize=0) for index in range(count)]
+    nodes = [
+        ros.spawn([*command, index], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0)
+        for index in range(count)
+    ]
     for node in nodes:
         node.stdout.read(1)
     return nodes

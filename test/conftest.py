@@ -2,19 +2,21 @@ import os
 
 import pytest
 
+from gesture_perception.camera.weights import FOLDER_VARIABLE, weights_folder
 from support.isolation import claim_domain
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
 os.environ.pop("ROS_STATIC_PEERS", None)
+os.environ[FOLDER_VARIABLE] = str(weights_folder())  # the one thing that tests take from the user's cache
 
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
     """Keep tests out of the user's takes, certificates and settings."""
     home = tmp_path_factory.mktemp("home")
-    for kind in ("DATA", "CONFIG", "STATE"):
+    for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("ROS_LOG_DIR", str(home / "log"))
 

@@ -1,4 +1,5 @@
 import queue
+import signal
 from contextlib import closing
 
 from gesture_hmm.live.learner import Learner
@@ -20,16 +21,17 @@ def test_it_learns_what_is_there_now_and_outlives_bad_takes_and_a_kill(tmp_path)
         write_takes(takes, synthetic_lessons("phone", ["triangle"]).takes)
         triangle = Performer(0).take("triangle", "phone")
         assert learn()[0].classify(triangle).best == "triangle"
-        assert prepared.get(timeout=60)[0].classify(triangle).best == "triangle"
+        assert prepared.get(timeout=60).classify(triangle).best == "triangle"
 
         (bad := takes / "triangle/bad.csv").write_text("no recording")
         assert "bad.csv" in str(learn())
         bad.unlink()
 
+        (doomed := learner.start()).send_signal(signal.SIGSTOP)
         learner.learn(learnt.put)
-        learner.start().kill()
+        doomed.kill()
         assert isinstance(learnt.get(timeout=60), InputError)
-        learner.start().wait()
+        doomed.wait()
         assert "triangle" in learn()[0].gestures
         process = learner.start()
     assert process.poll() is not None

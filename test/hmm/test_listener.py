@@ -38,6 +38,10 @@ def held(take):
     return [Arrival(take.start, Notice("phone", cut="button")), press, *samples(take), release]
 
 
+def copy_of(model):
+    return replace(model, repertoires=dict(model.repertoires))
+
+
 def phone_take():
     take = Performer(0).take("triangle", "both")
     return replace(take, tracks={"phone": take.tracks["phone"]})
@@ -121,7 +125,7 @@ def test_a_new_model_at_any_moment_neither_loses_nor_repeats_a_gesture(model, se
     for every in (7, 23, 61):
         listener, events = Listener(model, 0.5), []
         for first in range(0, len(feed), every):
-            events += heard(listener, feed[first : first + every]) + listener.use(model)
+            events += heard(listener, feed[first : first + every]) + listener.use(copy_of(model))
         assert names(events) == GESTURES
 
 

@@ -16,6 +16,7 @@ class _WatchedWire(Wire):
         self.delivered = deque(maxlen=1000)  # (time, bytes) as they reached the host
 
     def exchange(self, from_host, now):
+        self.exchanged_at = time.monotonic()
         pieces = super().exchange(from_host, now)
         self.delivered.extend((time.monotonic(), piece) for piece in pieces)
         return pieces
@@ -89,7 +90,7 @@ class Simulator:
                     self._note_change()
                 self._terminal = Terminal(self.wire, self.port)
             if data := self._terminal.serve():
-                self.chunks.append((time.monotonic(), data))
+                self.chunks.append((self.wire.exchanged_at, data))
             self._note_change()
 
     def _note_change(self):

@@ -1,7 +1,7 @@
 """Starts a plan's processes, and ends them all when one ends or the user does.
 
-Nodes are forked from this process, which has imported their modules but has not started ROS. So NumPy
-and rclpy are loaded once, not once a node.
+Nodes are forked from this process, so that NumPy, the cores and ROS's messages are imported once, not once a
+node. A fork is safe only without threads, so rclpy, whose tracing library starts some, is left to the nodes.
 """
 
 from __future__ import annotations
@@ -37,11 +37,10 @@ _FORKS: Final = multiprocessing.get_context("fork")
 def supervise(plan: Plan) -> None:
     """Returns when the run has ended well. If a node dies, the error names it."""
     os.environ.update(plan.environment)
-    # Checking a video starts threads, which a later fork would not survive.
+    # Checking a video starts threads too.
     with ProcessPoolExecutor(1, _FORKS) as aside:
         checked = aside.submit(plan.check)
-        for node in plan.nodes:
-            import_module(node.module)
+        import_module("gesture_bringup.ros.common")
         checked.result()
     if plan.summary:
         print(plan.summary, flush=True)

@@ -33,6 +33,7 @@ class MonitorNode(StackNode):
         self._shift_s = 0.0
         self._task: str | None = None
         self._moving, self._reason = False, ""
+        self._announced = False
         self._quiet_until = time.monotonic() + _CONNECTING_S
         self._markers = Markers(self, self._scene)
         self.listen(DiagnosticArray, "gesture/events", self._on_events)
@@ -78,6 +79,9 @@ class MonitorNode(StackNode):
             self._say(f"  robot  at {in_words(self._trip.pose)}")
         if armed and not self._scene.armed:
             self._say("  robot  armed")
+        if state["hearing"] == "true" and not self._announced:
+            self._announced = True
+            self._say("Listening for gestures.")
         if state["ready"] == "true":
             self._quiet_until = 0.0
         if state["reason"] not in (self._reason, "") and not moving and time.monotonic() > self._quiet_until:

@@ -12,20 +12,21 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Final
+from typing import Any, Final
 
-from gesture_hmm.live.models import Models, load_models
+from gesture_hmm.live.memory import recall_models
+from gesture_hmm.live.models import Models
+from gesture_hmm.spotting.judge import Judge
 from gesture_perception.errors import InputError
 
 _LEARN: Final = b"l"
 _PREPARE: Final = b"p"
-_NICENESS: Final = 5
 
 
 class Learner:
-    """`names` are the arguments of `load_models`. Callbacks are called on another thread."""
+    """`names` are the arguments of `recall_models`. Callbacks are called on another thread."""
 
-    def __init__(self, names: Sequence[str], on_prepared: Callable[[Models], None]) -> None:
+    def __init__(self, names: Sequence[str], on_prepared: Callable[[Judge], None]) -> None:
         self._names, self._on_prepared = names, on_prepared
         self._jobs = ThreadPoolExecutor(max_workers=1)  # so models come in the order asked
         self._process: subprocess.Popen[bytes] | None = None
@@ -34,12 +35,18 @@ class Learner:
     def start(self) -> subprocess.Popen[bytes]:
         """Called ahead, this spares the first take the wait for Python's imports."""
         if not self._process or self._process.poll() is not None:
+            # In a session of its own, since Linux shares the cores out by session.
             command = [sys.executable, "-m", __name__, *self._names]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+            )
         return self._process
 
     def learn(self, on_learnt: Callable[[Models | InputError], None]) -> None:
-        """The models are given as soon as they work, and to `on_prepared` once no clip would wait."""
+        """The models come as soon as they work; `on_prepared` gets a judge that keeps no clip waiting."""
         self._asked += 1
         self._jobs.submit(self._learn, self.start(), self._asked, on_learnt)
 
@@ -58,7 +65,7 @@ class Learner:
             self._on_prepared(prepared)
 
 
-def _ask(process: subprocess.Popen[bytes], request: bytes) -> Models | InputError:
+def _ask(process: subprocess.Popen[bytes], request: bytes) -> Any:
     assert process.stdin and process.stdout
     try:
         os.write(process.stdin.fileno(), request)
@@ -69,21 +76,24 @@ def _ask(process: subprocess.Popen[bytes], request: bytes) -> Models | InputErro
 
 def _serve(names: Sequence[str]) -> None:
     """Until the node closes the pipe, or dies."""
-    for number in (signal.SIGINT, signal.SIGPIPE):
-        signal.signal(number, signal.SIG_DFL)  # no traceback
-    os.nice(_NICENESS)
-    answer: Models | InputError
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # no traceback
+    if sys.platform == "linux":  # any node that wakes gets the core at once
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    answer: Models | Judge | InputError
     while request := sys.stdin.buffer.read(1):
         try:
             if request == _LEARN:
-                model, _ = answer = load_models(*names)
+                answer, keep = recall_models(*names)
+                model, _ = answer
                 model.prepare_chains()
             else:
-                model.prepare()
+                (answer := model.judge).prepare()
         except InputError as error:
             answer = error
         pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
         sys.stdout.buffer.flush()
+        if request == _PREPARE:
+            keep()
 
 
 if __name__ == "__main__":

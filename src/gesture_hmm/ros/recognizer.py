@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from threading import Thread
 from typing import Any, Final
@@ -13,9 +14,12 @@ from std_srvs.srv import Trigger
 
 from gesture_hmm.live.learner import Learner
 from gesture_hmm.live.listener import Listener
-from gesture_hmm.live.models import Models, load_models
+from gesture_hmm.live.memory import recall_models
+from gesture_hmm.live.models import Models
+from gesture_hmm.model import Model
 from gesture_hmm.ros.topics import RecognizerTopics, Rows
 from gesture_hmm.spotting import Event, Progress
+from gesture_hmm.spotting.judge import Judge
 from gesture_hmm.tasks import TaskTracker
 from gesture_perception.errors import InputError
 from gesture_perception.feed import Item
@@ -37,8 +41,8 @@ class RecognizerNode(StackNode):
             takes,
         )
         sensitivity = self.setting("sensitivity", 0.5, "Higher finds sloppier gestures.", within=(0.0, 1.0))
-        self._model, tasks = load_models(*names)
-        self._learner = Learner(names, partial(self.soon, self._use))
+        (self._model, tasks), keep = recall_models(*names)
+        self._learner = Learner(names, partial(self.soon, self._use_judge))
         self._listener, self._tracker = Listener(self._model, sensitivity), TaskTracker(tasks)
         self._sim_time: bool = self.get_parameter("use_sim_time").value
         self._live: dict[Sensor, bool] = {}
@@ -58,7 +62,7 @@ class RecognizerNode(StackNode):
         self.create_service(Trigger, "reload", self._reload)
         self.every(HEARTBEAT_S, self._on_tick)
         self.every(1.0, self._check_live)
-        Thread(target=self._prepare, args=(bool(takes),), daemon=True).start()
+        Thread(target=self._prepare, args=(self._model, keep, bool(takes)), daemon=True).start()
 
     def health(self) -> Health:
         steady_s, channels = time.monotonic(), self._listener.channels
@@ -125,7 +129,10 @@ class RecognizerNode(StackNode):
         for event in events:
             self._out.event(event, self._listener.channels[event.sensors[0]].notice.file)
             self._event_count += 1
-            self._out.belief(self._tracker.observe(event.gesture, event.confidence, self._pace_s()))
+            self.shortly(self._follow_task, event)
+
+    def _follow_task(self, event: Event) -> None:
+        self._out.belief(self._tracker.observe(event.gesture, event.confidence, self._pace_s()))
 
     def _check_live(self) -> None:
         """A bag replays a live source's notice too, so the node named there must be the only publisher."""
@@ -136,9 +143,10 @@ class RecognizerNode(StackNode):
     def _pace_s(self) -> float:
         return self.now_s() if self._sim_time else time.monotonic()
 
-    def _prepare(self, may_be_taught: bool) -> None:
+    def _prepare(self, model: Model, keep: Callable[[], None], may_be_taught: bool) -> None:
         """Left to the first gesture, this would hold up the heartbeat, and the pilot would refuse it."""
-        self._model.prepare()
+        model.prepare()
+        keep()
         if may_be_taught:
             self.soon(self._learner.start)
 
@@ -151,13 +159,16 @@ class RecognizerNode(StackNode):
         if isinstance(learnt, InputError):
             return Trigger.Response(message=f"{learnt} The model in use is unchanged.")
         self._tracker = TaskTracker(learnt[1])
-        self._use(learnt)
+        self._use(learnt[0])
         self._out.vocabulary(self._model)
         return Trigger.Response(success=True, message=f"{len(self._model.gestures)} gestures")
 
-    def _use(self, models: Models) -> None:
-        self._model, _ = models
-        self._publish(self._listener.use(self._model), time.monotonic())
+    def _use_judge(self, judge: Judge) -> None:
+        self._use(replace(self._model, judge=judge))
+
+    def _use(self, model: Model) -> None:
+        self._model = model
+        self._publish(self._listener.use(model), time.monotonic())
 
 
 def main() -> None:

@@ -36,7 +36,7 @@ class Spotter:
     def __init__(
         self, repertoire: Repertoire, judge: Judge, leniency: float, history: History, first: Track
     ) -> None:
-        self._repertoire, self._judge, self._leniency = repertoire, judge, leniency
+        self._repertoire, self.judge, self._leniency = repertoire, judge, leniency
         self._history = history
         self._first_t = float(first.t[0])
         self._framer = Framer(self._first_t, first.values[0])
@@ -128,7 +128,7 @@ class Spotter:
         if (question := (proposal, track.t[0], track.t[-1])) != self._last_opinion[0]:
             proposed = Opinion(self._repertoire.gestures[proposal.gesture], proposal.misfit)
             clip = Recording({self._repertoire.sensor: track})
-            self._last_opinion = question, self._judge.opinion(clip, proposed, self._leniency)
+            self._last_opinion = question, self.judge.opinion(clip, proposed, self._leniency)
         return self._last_opinion[1]
 
     def _event(self, winner: Proposal, fired: float) -> Event:

@@ -98,6 +98,11 @@ class GestureStream:
 
     def use(self, model: Model) -> list[Event]:
         """Go on with another model. It hears the last seconds again, so that no gesture under way is lost."""
+        if model.repertoires is self._model.repertoires:  # only the judge is new
+            self._model = model
+            for spotter in filter(None, (run.spotter for run in self._runs.values())):
+                spotter.judge = model.judge
+            return []
         for sensor in list(self._runs):
             self._catch_up(sensor)  # what was held back gives no event
             if sensor not in model.repertoires:

@@ -30,6 +30,7 @@ from gesture_perception.ros.spinner import Spinner
 LATCHED: Final = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _LOOK_AT_SIGNALS_S: Final = 0.1
 _LEAVING_S: Final = 3
+_SHORTLY_S: Final = 0.005
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -49,7 +50,10 @@ class StackNode(Node):
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._inputs: list[Any] = []
         self._errands: deque[Callable[[], object]] = deque()
-        self._bell = self.create_guard_condition(self._run_errands)
+        self._put_off: deque[Callable[[], object]] = deque()
+        self._bell = self.create_guard_condition(partial(_run_all, self._errands))
+        self._reminder = self.every(_SHORTLY_S, self._catch_up)
+        self._reminder.cancel()
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._report)
 
@@ -117,6 +121,12 @@ class StackNode(Node):
         self._errands.append(partial(function, *arguments))
         self._bell.trigger()
 
+    def shortly(self, function: Callable[..., object], *arguments: object) -> None:
+        """For what can wait until an order has reached the robot. Each node that it wakes takes a core."""
+        if not self._put_off:
+            self._reminder.reset()
+        self._put_off.append(partial(function, *arguments))
+
     def stamp(self) -> Time:
         return self.get_clock().now().to_msg()
 
@@ -130,9 +140,9 @@ class StackNode(Node):
     def close(self) -> None:
         """Called on every way out, while publishing still works."""
 
-    def _run_errands(self) -> None:
-        while self._errands:
-            self._errands.popleft()()
+    def _catch_up(self) -> None:
+        self._reminder.cancel()
+        _run_all(self._put_off)
 
     def _report(self) -> None:
         health = self.health()
@@ -156,6 +166,11 @@ class StackNode(Node):
                 elif fit == QoSCompatibility.ERROR:
                     problems.append(f"The QoS of {publisher.node_name} on {topic} does not match: {why}")
         return problems
+
+
+def _run_all(calls: deque[Callable[[], object]]) -> None:
+    while calls:
+        calls.popleft()()
 
 
 def type_name(kind: type) -> str:

@@ -102,16 +102,14 @@ class BridgeNode(StackNode):
                 return
             self._newest_motion = topics.sent_at(info)
             if order != STILL and not self._moving:
-                self._look_for_bag()
+                topic = topics.DRIVE if isinstance(order, Speed) else topics.COMMANDS
+                self._replayed |= topics.is_replayed(self, topic)
             self._moving = order != STILL
         self._keeper.send(STILL if self._replayed else order, time.monotonic() - age)
 
     def _look_around(self) -> None:
         if self._keeper.failure:
             raise InputError(self._keeper.failure)
-        self._look_for_bag()
-
-    def _look_for_bag(self) -> None:
         self._replayed = topics.is_replayed(self, topics.DRIVE, topics.COMMANDS)
 
     def _on_report(self, report: Report) -> None:

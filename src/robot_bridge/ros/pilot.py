@@ -60,6 +60,7 @@ class PilotNode(StackNode):
         )
         self._recognizer_clock, self._teleop_clock = SettableClock(), SettableClock()
         self._ordered: Speed | Cycle = STILL
+        self._was_moving = False
         self._outputs: Outputs | None = None
         self._status: Status | None = None
         self._ordered_at = self._moved_at = self._outputs_at = self._status_at = -math.inf
@@ -103,7 +104,7 @@ class PilotNode(StackNode):
     def close(self) -> None:
         self._pilot.disarm(time.monotonic())
         self._pilot.take_tunes()
-        self._publish()
+        self._publish(ticked=True)
 
     def _on_events(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
         age = topics.age_of(info, self._recognizer_clock)
@@ -116,7 +117,7 @@ class PilotNode(StackNode):
             self._publish()
             if action:
                 row = {"gesture": gesture, "action": action.text, "fired": keys.get("fired")}
-                self._motions.publish(keyed(self.stamp(), [(gesture, row)]))
+                self.shortly(self._publish_motion, gesture, row)
 
     def _on_sensing(self, message: DiagnosticArray, info: dict[str, Any]) -> None:
         sensors = {
@@ -193,32 +194,36 @@ class PilotNode(StackNode):
         self._publish(ticked=True)
 
     def _publish(self, *, ticked: bool = False) -> None:
-        """The motion goes first, since it is what cannot wait."""
+        """The motion goes first, and a change of it goes alone, since it is what cannot wait."""
+        changed = self._pilot.order != self._ordered
+        self._publish_order(changed=changed, ticked=ticked)
+        if ticked or (self._pilot.moving and not self._was_moving):
+            self._timer.timer_period_ns = round(1e9 * max(0.001, self._pilot.next_tick_at - time.monotonic()))
+            self._timer.reset()
+        self._was_moving = self._pilot.moving
+        if changed and not ticked:
+            self.shortly(self._publish_rest)
+        else:
+            self._publish_rest(ticked=ticked)
+
+    def _publish_rest(self, *, ticked: bool = False) -> None:
         now, status = time.monotonic(), self._pilot.status
-        self._publish_order(now, status, ticked=ticked)
         commands: list[Outputs | Tune] = list(self._pilot.take_tunes())
         if self._pilot.outputs != self._outputs or (ticked and now - self._outputs_at > 2 * _HEARTBEAT_S):
             self._outputs, self._outputs_at = self._pilot.outputs, now
             commands.append(self._outputs)
         if commands:
             self._commands.publish(keyed(self.stamp(), map(topics.command_row, commands)))
-        if ticked or (status.moving and not (self._status and self._status.moving)):
-            self._timer.timer_period_ns = round(1e9 * max(0.001, self._pilot.next_tick_at - time.monotonic()))
-            self._timer.reset()
         status = status._replace(hearing=status.hearing and self._events.get_publisher_count() > 0)
         if status != self._status or (ticked and now - self._status_at > _STATE_EVERY_S):
             self._status, self._status_at = status, now
             self._state.publish(keyed(self.stamp(), [("pilot", status._asdict())]))
 
-    def _publish_order(self, now: float, status: Status, *, ticked: bool) -> None:
-        order = self._pilot.order
-        if status.moving:
+    def _publish_order(self, *, changed: bool, ticked: bool) -> None:
+        now, order = time.monotonic(), self._pilot.order
+        if self._pilot.moving:
             self._moved_at = now
-        # At rest, a bridge still needs to know that the pilot is there, and what its clock says.
-        heartbeat = self._bridged and (not status.ready or now - self._ordered_at > _HEARTBEAT_S)
-        if order == self._ordered and not (
-            ticked and (heartbeat or now - self._moved_at < _HALTS_REPEATED_S)
-        ):
+        if not (changed or (ticked and self._is_due_again(now))):
             return
         if isinstance(order, Cycle):
             self._commands.publish(keyed(self.stamp(), [topics.command_row(order)]))
@@ -229,6 +234,14 @@ class PilotNode(StackNode):
                 else topics.twist(order)
             )
         self._ordered, self._ordered_at = order, now
+
+    def _publish_motion(self, gesture: str, row: dict[str, object]) -> None:
+        self._motions.publish(keyed(self.stamp(), [(gesture, row)]))
+
+    def _is_due_again(self, now: float) -> bool:
+        # At rest, a bridge still needs to know that the pilot is there, and what its clock says.
+        heartbeat = self._bridged and (not self._pilot.status.ready or now - self._ordered_at > _HEARTBEAT_S)
+        return heartbeat or now - self._moved_at < _HALTS_REPEATED_S
 
 
 def _lag_of(event: dict[str, str]) -> float:
