@@ -5,7 +5,7 @@ skeleton at 30 Hz and a phone at 60 Hz. A delay runs from publishing the sample 
 speed on `cmd_vel_in`, to the first drive byte at the robot. The bare relay is three rclpy nodes that pass on
 an `Imu` with nothing else going on, the last of them to a pipe; it is timed before each row, and the ratio is
 of medians. Teaching disarms the robot, so that row is of its work: with the console open, the recognizer
-learns from nine takes again and again. The services are timed from the call to the answer.
+learns from nine takes again and again, one of them new each time. The services are timed from the call to the answer.
 """
 
 import threading
@@ -17,9 +17,17 @@ import numpy as np
 from geometry_msgs.msg import Twist, Vector3
 from std_srvs.srv import Trigger
 
+from gesture_perception.files.recordings import write_recording
+from gesture_perception.performer import Performer
 from live import LiveStack, relay_delays, scratch, swipes, taught
 
 GESTURES = 100
+TEACHER = Performer(5)
+
+
+def change_a_take(folder: Path) -> None:
+    """Else the recognizer would recall what it has learnt."""
+    write_recording(folder / "takes/my_square/0.csv", TEACHER.take("square", "phone"))
 
 
 def driving(folder: Path) -> list[float]:
@@ -40,6 +48,7 @@ def teaching(folder: Path) -> list[float]:
 
         def teach() -> None:
             while not done.is_set():
+                change_a_take(folder)
                 assert reload.call(Trigger.Request()).success
 
         (teacher := threading.Thread(target=teach)).start()
@@ -67,6 +76,7 @@ def calling(service: str, takes: int, calls: int, rest_s: float) -> list[float]:
         client.wait_for_service()
         for _ in range(calls):
             time.sleep(rest_s)
+            change_a_take(folder)
             began = time.monotonic()
             assert client.call(Trigger.Request()).success
             times.append(time.monotonic() - began)
@@ -93,8 +103,8 @@ def main() -> None:
         ratio = np.median(times) / relay
         print(f"| {name} | {figures(times)} | {1e3 * relay:.1f} ms | {ratio:.1f}x | 3x; 10 ms, 25 ms |")
     print(f"| `arm` | {figures(calling('arm', 1, 100, 0.03))} | | | |")
-    print(f"| `reload`, 9 takes | {figures(calling('reload', 3, 7, 1.0))} | | | 1 s |")
-    print(f"| `reload`, 90 takes | {figures(calling('reload', 30, 7, 1.0))} | | | 1 s |")
+    print(f"| `reload`, 9 takes | {figures(calling('reload', 3, 7, 2.0))} | | | 1 s |")
+    print(f"| `reload`, 90 takes | {figures(calling('reload', 30, 7, 2.0))} | | | 1 s |")
 
 
 if __name__ == "__main__":

@@ -35,13 +35,12 @@ class Learner:
     def start(self) -> subprocess.Popen[bytes]:
         """Called ahead, this spares the first take the wait for Python's imports."""
         if not self._process or self._process.poll() is not None:
-            # In a session of its own, since Linux shares the cores out by session.
             command = [sys.executable, "-m", __name__, *self._names]
             self._process = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                start_new_session=True,
+                start_new_session=True,  # Linux shares the cores out by session
             )
         return self._process
 
@@ -71,6 +70,7 @@ def _ask(process: subprocess.Popen[bytes], request: bytes) -> Any:
         os.write(process.stdin.fileno(), request)
         return pickle.load(process.stdout)
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        process.kill()
         return InputError("Learning broke off. Is the computer out of memory?")
 
 
@@ -79,6 +79,8 @@ def _serve(names: Sequence[str]) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # no traceback
     if sys.platform == "linux":  # any node that wakes gets the core at once
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not get into the answers
     answer: Models | Judge | InputError
     while request := sys.stdin.buffer.read(1):
         try:
@@ -90,8 +92,8 @@ def _serve(names: Sequence[str]) -> None:
                 (answer := model.judge).prepare()
         except InputError as error:
             answer = error
-        pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-        sys.stdout.buffer.flush()
+        pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+        answers.flush()
         if request == _PREPARE:
             keep()
 
