@@ -33,7 +33,7 @@ setup(
     python_requires=">=3.10",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"": ["py.typed", "config/*", "static/*", "*.model", "*.html"]},
+    package_data={"": ["py.typed", "config/*", "static/*", "*.model", "*.html", "*.xml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

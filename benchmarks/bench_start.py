@@ -3,7 +3,7 @@
 From `gesture run --armed` until the terminal says that the simulated Create 2 on a pseudo-terminal is armed
 and that it listens for gestures, against as many bare rclpy nodes started together. The two take turns, and
 each time is the median of five. Takes that were never seen are learnt first, and the model is kept.
-Fast DDS may take three seconds more to show either set of nodes to one outside it.
+A node that was running before may take three seconds more to meet either set.
 """
 
 import subprocess

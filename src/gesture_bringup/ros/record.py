@@ -1,6 +1,5 @@
 """The node behind `gesture record`. It spins on a thread, so that the command reads from top to bottom."""
 
-import os
 import queue
 import threading
 import time
@@ -20,6 +19,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.feed import Buttons, Sample
 from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
 from gesture_perception.recording import SENSORS, Recording, Sensor
+from gesture_perception.ros.node import set_up_discovery
 from gesture_perception.ros.spinner import Spinner
 
 DISCOVERY_S: Final = 7.0  # DDS announces itself every 3 s, and the first may be missed
@@ -99,7 +99,7 @@ class RecordNode(TeachingNode):
 
 @contextmanager
 def record_node(namespace: str) -> Iterator[RecordNode]:
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    set_up_discovery()
     rclpy.init(
         args=["--ros-args", "-r", f"__ns:={namespace}"], signal_handler_options=SignalHandlerOptions.NO
     )

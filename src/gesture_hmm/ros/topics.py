@@ -7,6 +7,7 @@ from gesture_hmm.live.records import event_record
 from gesture_hmm.model import Model
 from gesture_hmm.spotting import Event, Progress
 from gesture_hmm.tasks import Belief
+from gesture_perception.ros.audience import Listeners
 from gesture_perception.ros.keyed import Row, keyed
 from gesture_perception.ros.node import LATCHED, StackNode
 
@@ -16,10 +17,10 @@ Rows = list[Row]
 class RecognizerTopics:
     def __init__(self, node: StackNode) -> None:
         self._node = node
-        self._listeners: list[str] = []
         self._name = node.create_publisher(String, "gesture/name", 10)
         self._task = node.create_publisher(String, "task/name", 10)
         self._events = node.create_publisher(DiagnosticArray, "gesture/events", 10)
+        self._listeners = Listeners(node, self._events)
         self._progress = node.create_publisher(DiagnosticArray, "gesture/progress", 1)
         self._sensing = node.create_publisher(DiagnosticArray, "gesture/sensing", 10)
         self._belief = node.create_publisher(DiagnosticArray, "task/belief", 10)
@@ -37,7 +38,7 @@ class RecognizerTopics:
         self._progress.publish(self._keyed(rows))
 
     def sensing(self, sensors: Rows) -> None:
-        self._sensing.publish(self._keyed([("recognizer", {"heard_by": self._heard_by()}), *sensors]))
+        self._sensing.publish(self._keyed([("recognizer", {"heard_by": self._listeners.names()}), *sensors]))
 
     def belief(self, belief: Belief) -> None:
         summary = {"task": belief.task, "next_gesture": belief.next_gesture, "none": round(belief.none, 4)}
@@ -50,13 +51,6 @@ class RecognizerTopics:
             (gesture, {"sensors": " ".join(sensors)}) for gesture, sensors in model.vocabulary.items()
         ]
         self._vocabulary.publish(self._keyed(rows))
-
-    def _heard_by(self) -> str:
-        """The nodes that an event would reach now, for a player that waits for them."""
-        if len(self._listeners) != self._events.get_subscription_count():
-            found = self._node.get_subscriptions_info_by_topic(self._events.topic_name)
-            self._listeners = [info.node_name for info in found if "UNKNOWN" not in info.node_name]
-        return " ".join(self._listeners)
 
     def _keyed(self, rows: Rows) -> DiagnosticArray:
         return keyed(self._node.stamp(), rows)

@@ -1,6 +1,6 @@
 """The nodes that a player plays to: are they listening, keeping up, and done?"""
 
-from typing import Final
+from typing import Any, Final
 
 from diagnostic_msgs.msg import DiagnosticArray
 
@@ -10,6 +10,20 @@ from gesture_perception.ros.node import StackNode
 
 ALONE_WAIT_S: Final = 3.0  # for a listener that may not exist
 MATCHING_S: Final = 0.3  # the two ends of a topic do not find each other at the same moment
+
+
+class Listeners:
+    """The nodes that a publisher reaches by now, which its node tells the `Audience`."""
+
+    def __init__(self, node: StackNode, publisher: Any) -> None:
+        self._node, self._publisher = node, publisher
+        self._names: list[str] = []
+
+    def names(self) -> str:
+        if len(self._names) != self._publisher.get_subscription_count():
+            found = self._node.get_subscriptions_info_by_topic(self._publisher.topic_name)
+            self._names = [info.node_name for info in found if "UNKNOWN" not in info.node_name]
+        return " ".join(self._names)
 
 
 class Audience:
@@ -35,6 +49,8 @@ class Audience:
             return f"the robot: {self._pilot['reason']}" if self._pilot else "the pilot node"
         if {"pilot", "recognizer"} <= set(self._names) and self._pilot.get("hearing") != "true":
             return "the pilot to hear the recognizer"
+        if {"pilot", "recorder"} <= set(self._names) and "recorder" not in self._pilot.get("heard_by", ""):
+            return "the recorder to hear the pilot"
         return ""
 
     def has_heard(self, sensor: Sensor, t: float) -> bool:

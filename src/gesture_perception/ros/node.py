@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
 from typing import Any, Final, NamedTuple, TypeVar
 
 import rclpy
@@ -177,9 +178,18 @@ def type_name(kind: type) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
+def set_up_discovery() -> None:
+    """Before ROS starts. What the user has set stays."""
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:  # the variable's name after Jazzy
+        os.environ.setdefault(
+            "FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name("discovery.xml"))
+        )
+
+
 def run_node(make_node: Callable[[], StackNode]) -> None:
     """Spin a node until it has finished or is told to end. Bad input ends it with one message."""
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    set_up_discovery()
     endings = catch_endings()  # rclpy's own handlers would close the context before a halt could be published
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

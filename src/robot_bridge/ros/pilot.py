@@ -17,6 +17,7 @@ from std_srvs.srv import Trigger
 
 from gesture_perception.errors import InputError
 from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
+from gesture_perception.ros.audience import Listeners
 from gesture_perception.ros.keyed import keyed
 from gesture_perception.ros.node import LATCHED, Health, StackNode, run_node
 from gesture_perception.sender_clock import SettableClock
@@ -82,6 +83,7 @@ class PilotNode(StackNode):
         self._commands = self.create_publisher(DiagnosticArray, topics.COMMANDS, 10)
         self._state = self.create_publisher(DiagnosticArray, "pilot/state", 10)
         self._motions = self.create_publisher(DiagnosticArray, "pilot/motions", 50)
+        self._listeners = Listeners(self, self._motions)
         self.listen(Empty, "stop", lambda _: self._stop())
         self.listen(Joy, BUTTONS_TOPIC, self._on_buttons)
         self.listen(DiagnosticArray, _SENSING, self._on_sensing)
@@ -217,7 +219,8 @@ class PilotNode(StackNode):
         status = status._replace(hearing=status.hearing and self._events.get_publisher_count() > 0)
         if status != self._status or (ticked and now - self._status_at > _STATE_EVERY_S):
             self._status, self._status_at = status, now
-            self._state.publish(keyed(self.stamp(), [("pilot", status._asdict())]))
+            row = {**status._asdict(), "heard_by": self._listeners.names()}
+            self._state.publish(keyed(self.stamp(), [("pilot", row)]))
 
     def _publish_order(self, *, changed: bool, ticked: bool) -> None:
         now, order = time.monotonic(), self._pilot.order
