@@ -2,12 +2,14 @@
 
 All processes of `gesture run` with `builtin`, while it hears a skeleton at 30 Hz and a phone at 60 Hz, with a
 gesture every two seconds that turns a simulated Create 2. The simulator and the pose model are left out. The
-samples come on topics, or the phone's over its page's WebSocket. Memory is proportional set size.
+samples come on topics, or the phone's over a WebSocket, batched as its page does.
+Memory is proportional set size.
 """
 
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from visualization_msgs.msg import MarkerArray
@@ -32,16 +34,19 @@ def ten_times_the_samples(stack: LiveStack) -> None:
     stack.play(Recording({sensor: denser(track) for sensor, track in MOTION.tracks.items()}))
 
 
-def from_the_page(stack: LiveStack) -> None:
+def from_the_page(stack: LiveStack, cut: str, samples_a_report: int) -> None:
     async def send() -> None:
         track = MOTION.shifted(time.monotonic() - MOTION.start).tracks["phone"]
+        rows = np.column_stack([track.t, track.values]).tolist()
         url = Visitor(stack.run.first("phone_url")).url("socket")
         async with session() as client, client.ws_connect(url) as link:
             reading = asyncio.create_task(drain(link))
-            for t, values in zip(track.t.tolist(), track.values.tolist(), strict=True):
-                await asyncio.sleep(t - time.monotonic())
-                report = {"sent": t, "samples": [[t, *values]], "cut": "spotter", "heldSince": None}
-                await link.send_json({"motion": report})
+            for first in range(0, len(rows), samples_a_report):
+                samples = rows[first : first + samples_a_report]
+                await asyncio.sleep((sent := samples[-1][0]) - time.monotonic())
+                await link.send_json(
+                    {"motion": {"sent": sent, "samples": samples, "cut": cut, "heldSince": None}}
+                )
             reading.cancel()
 
     async def drain(link) -> None:
@@ -81,7 +86,9 @@ def main() -> None:
     goal = "0.25 cores, 600 MB"
     print("| | Cores | Memory | Goal |\n|---|--:|--:|---|")
     print(f"| Both on topics | {measured(from_topics, None)} | {goal} |")
-    print(f"| The phone through its page | {measured(from_the_page, None, *page)} | {goal} |")
+    for name, cut, samples in (("with its button", "button", 3), ("hands-free", "spotter", 2)):
+        play = partial(from_the_page, cut=cut, samples_a_report=samples)
+        print(f"| The phone's page, {name} | {measured(play, None, *page)} | {goal} |")
     print(f"| Recording | {measured(from_topics, None, '--record', '{}/bag')} | {goal} |")
     print(f"| With the console open | {measured(from_topics, LiveStack.open_console)} | {goal} |")
     print(f"| With markers for RViz | {measured(from_topics, watch_markers)} | {goal} |")

@@ -28,6 +28,8 @@ _FRAME_S: Final = 1 / 20
 
 
 class ConsoleNode(PageNode):
+    nap_s = _FRAME_S  # its stop button does not wait for this thread
+
     def __init__(self) -> None:
         super().__init__("console")
         has_performer = self.setting("performer", False, "Offer the gestures of the demo's performer.")

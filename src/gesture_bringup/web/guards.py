@@ -17,7 +17,7 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 OPEN_ROUTE: Final = "static"  # the name of the one route that needs no token
 MAX_MESSAGE_BYTES: Final = 256 * 1024
-MESSAGES_A_SECOND: Final = 300  # a page sends about 60
+MESSAGES_A_SECOND: Final = 300  # a page sends about 30
 _LARGEST_COUNTS_AS: Final = 250  # messages
 HEADERS: Final = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",

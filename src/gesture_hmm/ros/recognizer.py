@@ -111,7 +111,7 @@ class RecognizerNode(StackNode):
         self._publish(self._listener.tick(steady_s), steady_s, heartbeat=True)
         if belief := self._tracker.tick(self._pace_s()):
             self._out.belief(belief)
-        if (progress := self._listener.progress) != self._progress:
+        if self._out.progress_is_watched and (progress := self._listener.progress) != self._progress:
             self._progress = progress
             self._out.progress(progress)
 

@@ -30,6 +30,10 @@ class RecognizerTopics:
         self._events.publish(self._keyed([(event.gesture, {"file": file, **event_record(event)})]))
         self._name.publish(String(data=event.gesture))
 
+    @property
+    def progress_is_watched(self) -> bool:
+        return self._progress.get_subscription_count() > 0
+
     def progress(self, progress: Progress | None) -> None:
         rows: Rows = []
         if progress:

@@ -28,6 +28,7 @@ _ECHO_S: Final = 0.3  # one sensor may see a gesture go on for this long after t
 _SAME_CLOCK_S: Final = 2.0
 _NEARLY_DONE: Final = 0.6
 _SURE: Final = 0.95
+_KEPT_BACK_FOR_THE_BUTTON: Final = 8  # samples; at 9 Hz, well within `_SAME_CLOCK_S`
 _HEARD_AGAIN_S: Final = 4.0  # by a new model: a slow gesture, and its run-up
 _STILL_NEWS_S: Final = 0.2  # it may be sure a frame or two before the old one would have been
 
@@ -87,6 +88,8 @@ class GestureStream:
             due = run.spotter.due
             if all(run.newest < each < due for each in samples.t.tolist()):
                 return []
+        if run and sensor == "phone" and self._by_button and len(held_back) < _KEPT_BACK_FOR_THE_BUTTON:
+            return []
         return self._catch_up(sensor)
 
     def anticipate(self, sensor: Sensor) -> None:
@@ -118,6 +121,7 @@ class GestureStream:
 
     def cut_by_button(self, on: bool) -> None:
         """While on, the phone's gestures are what lies between a press and a release, and nothing else."""
+        self._catch_up("phone")  # what was held back gives no event
         self._by_button, self._pressed_at = on, None
 
     def hold(self, pressed: bool, t: float) -> list[Event]:

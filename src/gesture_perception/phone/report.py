@@ -9,7 +9,7 @@ from gesture_perception.feed import Cut
 from gesture_perception.recording import PHONE_COLUMNS, Floats
 
 MAX_READING: Final = 2000.0  # m/s² or rad/s; phones saturate below 320
-MAX_PAGE_SAMPLES: Final = 200  # in one live report, which normally holds one
+MAX_PAGE_SAMPLES: Final = 200  # in one live report, which normally holds a few
 
 
 class Report(NamedTuple):

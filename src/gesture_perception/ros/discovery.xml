@@ -7,7 +7,7 @@
       <builtin>
         <discovery_config>
           <initialAnnouncements><count>20</count></initialAnnouncements>
-          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+          <leaseAnnouncement><sec>1</sec><nanosec>0</nanosec></leaseAnnouncement>
         </discovery_config>
       </builtin>
     </rtps>

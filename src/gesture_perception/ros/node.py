@@ -6,6 +6,7 @@ import math
 import os
 import signal
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
@@ -44,6 +45,8 @@ class Health(NamedTuple):
 
 
 class StackNode(Node):
+    nap_s = 0.0  # between rounds of work. Waking costs more than most callbacks, so a watcher takes several.
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.finished = False
@@ -202,7 +205,8 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
             node.refuse_misspelt_parameters()
             gc.freeze()  # a collection that walked every imported module would hold up a message
             while not (endings or node.finished):
-                spinner.spin_once(_LOOK_AT_SIGNALS_S)
+                if not spinner.spin_once(0.0 if node.nap_s else _LOOK_AT_SIGNALS_S) and node.nap_s:
+                    time.sleep(node.nap_s)
                 if node.failure:
                     raise node.failure
         finally:

@@ -5,8 +5,10 @@ of our callbacks; its experimental `EventsExecutor` crashes. This one keeps its 
 node's subscriptions, timers and services may be made and destroyed only on the thread that spins.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from rclpy.exceptions import InvalidHandle
@@ -20,42 +22,51 @@ class Spinner:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._sizes: tuple[int, ...] = ()
         self._wait_set: Any = None
+        self._additions: list[Callable[[], object]] = []
+        self._work: dict[str, dict[int, tuple[Callable[[Any], None], Any]]] = {}  # by kind and address
+        node.executor = self
 
-    def spin_once(self, timeout_s: float) -> None:
-        """Wait for work. Run the timers that are due, then one message a topic, in the order subscribed."""
-        node = self._node
-        subscriptions, guards, timers, clients, services = kinds = [
-            list(kind) for kind in (node.subscriptions, node.guards, node.timers, node.clients, node.services)
-        ]
-        if (sizes := tuple(map(len, kinds))) != self._sizes:
-            self._sizes = sizes
-            self._wait_set = rclpy_implementation.WaitSet(*sizes, 0, node.context.handle)
-        waiting = self._wait_set
-        work = (
-            ("timer", timers, waiting.add_timer, _ring),
-            ("subscription", subscriptions, waiting.add_subscription, _deliver),
-            ("guard_condition", guards, waiting.add_guard_condition, _notify),
-            ("client", clients, waiting.add_client, _take_answer),
-            ("service", services, waiting.add_service, _serve),
-        )
+    def add_node(self, _node: Node) -> bool:
+        """This and `wake` are what a node asks of its executor."""
+        return True
+
+    def wake(self) -> None:
+        """The node has made or destroyed something."""
+        self._wait_set = None
+        self._additions, self._work = [], {}
+
+    def spin_once(self, timeout_s: float) -> bool:
+        """Run the timers that are due, then one message a topic, in the order subscribed. False if none."""
+        waiting = self._wait_set or self._gather()
         waiting.clear_entities()
-        for _, entities, add, _ in work:
-            for entity in entities:
-                add(entity.handle)
+        for add in self._additions:
+            add()
         waiting.wait(round(timeout_s * 1e9))
-        due = [
-            (run, entity)
-            for kind, entities, _, run in work
-            if (ready := waiting.get_ready_entities(kind))
-            for entity in entities
-            if entity.handle.pointer in ready
-        ]
+        due = [work[ready] for kind, work in self._work.items() for ready in waiting.get_ready_entities(kind)]
         for run, entity in due:
-            # An earlier callback may have destroyed it.
-            with suppress(InvalidHandle), entity.handle:
+            with suppress(InvalidHandle), entity.handle:  # an earlier callback may have destroyed it
                 run(entity)
+        return bool(due)
+
+    def _gather(self) -> Any:
+        node = self._node
+        kinds = {
+            "timer": (_ring, list(node.timers)),
+            "subscription": (_deliver, list(node.subscriptions)),
+            "guard_condition": (_notify, list(node.guards)),
+            "client": (_take_answer, list(node.clients)),
+            "service": (_serve, list(node.services)),
+        }
+        sizes = (
+            len(kinds[kind][1]) for kind in ("subscription", "guard_condition", "timer", "client", "service")
+        )
+        self._wait_set = rclpy_implementation.WaitSet(*sizes, 0, node.context.handle)
+        for kind, (run, entities) in kinds.items():
+            add = getattr(self._wait_set, f"add_{kind}")
+            self._additions += [partial(add, entity.handle) for entity in entities]
+            self._work[kind] = {entity.handle.pointer: (run, entity) for entity in entities}
+        return self._wait_set
 
 
 def _ring(timer: Any) -> None:

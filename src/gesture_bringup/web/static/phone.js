@@ -8,6 +8,8 @@ import { IDLE_S, Teaching } from "./teach.js";
 
 const SHORTEST_HOLD_S = 0.2; // the recognizer passes over a shorter one
 const MAX_TAKE_S = 30;
+// A message costs the computer more than its samples do. The button does not wait for the next.
+const [REPORT_S, HANDS_FREE_REPORT_S] = [0.045, 0.025];
 const VERDICT_MS = 1000;
 const HOW_TO = "Hold the button, draw in the air, and let go.";
 
@@ -17,16 +19,20 @@ let started = false;
 let heldSince = null; // while a gesture for the recognizer is held
 let take = null; // the samples, while a take or idle motion is recorded
 let verdictTimer;
+let reportedAt = -Infinity;
+const unsent = [];
 
 const recordsTakes = () => isTeaching() && !isDemonstrating();
 const handsFree = () => byId("hands-free").checked;
 const otherDrives = () => (link.view.phone?.driver ?? link.page) !== link.page;
 
-/** Without samples, it tells of the button. */
-function report(samples = []) {
+/** Sends the new samples, and the state of the button. */
+function report({ urgent = true } = {}) {
+  const samples = unsent.splice(0);
   if (document.hidden || !started) return;
-  const motion = { sent: now(), samples, cut: handsFree() ? "spotter" : "button", heldSince };
-  link.send({ motion }, { urgent: !samples.length });
+  reportedAt = now();
+  const motion = { sent: reportedAt, samples, cut: handsFree() ? "spotter" : "button", heldSince };
+  link.send({ motion }, { urgent });
 }
 
 function onSample(sample) {
@@ -35,7 +41,8 @@ function onSample(sample) {
     teaching.say(`A take may last up to ${MAX_TAKE_S} seconds.`, "problem");
   }
   take?.push(sample);
-  report([sample]);
+  unsent.push(sample);
+  if (now() - reportedAt >= (handsFree() ? HANDS_FREE_REPORT_S : REPORT_S)) report({ urgent: false });
 }
 
 function showGesture(title, detail) {
@@ -133,6 +140,7 @@ byId("hands-free").onchange = () => {
 
 // Sent on showing as well: a page can be frozen before its message leaves, and its clock with it.
 function onVisibility() {
+  unsent.length = 0;
   cancelHold();
   if (started) link.send({ leave: true });
 }
