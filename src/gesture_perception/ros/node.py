@@ -221,5 +221,4 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         signal.raise_signal(signal.SIGPIPE)
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # `ros2 launch` repeats Ctrl-C as Python exits
         rclpy.shutdown()
