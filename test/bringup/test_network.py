@@ -10,15 +10,19 @@ import pytest
 from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Performer
 from support.robots import Simulator
+from support.ros import wait_until
 from support.runs import Run
 
 pytestmark = [
     pytest.mark.live,
     pytest.mark.skipif(
-        os.geteuid() != 0 or not (shutil.which("ip") and shutil.which("faketime")),
-        reason="network namespaces need root, iproute2 and faketime",
+        os.geteuid() != 0 or not (shutil.which("ip") and shutil.which("datefudge")),
+        reason="network namespaces need root, iproute2 and datefudge",
     ),
 ]
+
+# Not faketime: under it, a thread that waits for Python's lock spins and starves the one that holds it.
+AN_HOUR_AHEAD = ["datefudge", "+1 hour"]
 
 
 def ip(arguments):
@@ -30,12 +34,8 @@ def on(host):
     return ["ip", "netns", "exec", host, "sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"]
 
 
-def an_hour_ahead(folder):
-    """libfaketime 0.9.10 breaks the system call behind Python's sleep, so that host sleeps in select."""
-    patch = "import select, time; time.sleep = lambda seconds: select.select([], [], [], seconds)"
-    (folder / "sitecustomize.py").write_text(patch)
-    path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-    return ["env", f"PYTHONPATH={path}", "faketime", "--exclude-monotonic", "-f", "+1h"]
+def has_carrier(host):
+    return "state UP" in subprocess.check_output(["ip", "-n", host, "link", "show", "wire"], text=True)
 
 
 @pytest.fixture
@@ -49,6 +49,8 @@ def hosts():
             ip(f"-n {name} address add 192.0.2.{number}/24 dev wire")
             ip(f"-n {name} link set lo up")
             ip(f"-n {name} link set wire up")
+        # The kernel may take a second to report it, and DDS looks for networks only as it starts.
+        wait_until(lambda: all(map(has_carrier, names)), "the wire's carrier")
         yield names
     finally:
         for name in names:
@@ -60,15 +62,7 @@ def test_a_cut_network_halts_the_robot_for_good(hosts, ros, tmp_path):
     write_recording(played := tmp_path / "played.csv", Performer(0).stream(["push"] * 20, "skeleton")[0])
     (actions := tmp_path / "actions.yaml").write_text("gestures: {push: {drive: 4}}")
     with Simulator("create2", tmp_path) as sim:
-        Run(
-            ros,
-            "--network",
-            "--nodes",
-            "bridge",
-            "--port",
-            sim.port,
-            prefix=[*on(robot), *an_hour_ahead(tmp_path)],
-        )
+        Run(ros, "--network", "--nodes", "bridge", "--port", sim.port, prefix=[*on(robot), *AN_HOUR_AHEAD])
         nodes = ["--nodes", "player,recognizer,pilot,monitor"]
         run = Run(
             ros, "--network", *nodes, "--armed", "--play", played, "--actions", actions, prefix=on(laptop)

@@ -33,7 +33,7 @@ class Printing:
 
     def wait_for(self, condition, what):
         wait_until(lambda: condition() or self.process.poll() is not None, what, seconds=90)
-        assert condition(), self.errors[-5:]
+        assert condition(), f"ended with {self.process.returncode}: {self.lines[-5:]} {self.errors[-5:]}"
 
     def finish(self, status=0):
         assert self.process.wait(120) == status, self.errors[-5:]
