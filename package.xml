@@ -35,7 +35,6 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-setproctitle</exec_depend>
   <exec_depend>python3-serial</exec_depend>
-  <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-pytest</test_depend>

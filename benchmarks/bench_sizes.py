@@ -213,7 +213,7 @@ def measured(command, call):
 
 
 def main():
-    for library in ("joblib", "scipy.optimize", "sklearn.cluster"):
+    for library in ("joblib", "scipy.optimize", "scipy.cluster.vq"):
         import_module(library)
     print("| Job | Command | Python | Ten times: command | Python | Growth |\n|---|--:|--:|--:|--:|--:|")
     for title, job in jobs():

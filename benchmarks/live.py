@@ -168,10 +168,10 @@ class LiveStack(ExitStack):
                 self._publishers["skeleton"].publish(skeleton_message(t, joints))
                 while t - newest[0] > 0.9 * SAMPLE_DEPTH / 30:
                     time.sleep(0.005)
+        self._ahead_s = t - time.monotonic()  # now, or the wait below would make later samples look late
         wait_until(lambda: t - newest[0] < 0.2, "the last samples to be heard")
         time.sleep(0.5)  # for the terminal to tell of them
         self.ros.node.destroy_subscription(subscription)
-        self._ahead_s = t - time.monotonic()
 
     def told_after(self, moment: float) -> float:
         def drives() -> list[float]:

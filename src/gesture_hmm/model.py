@@ -37,6 +37,7 @@ class Model:
 
     def refined(self, lessons: Lessons) -> Model:
         """This model with more takes, which may bring new gestures and sensors. It stays as it is."""
+        lessons = lessons.without_copies()  # which would make a gesture seem steadier than it is
         takes = [take for takes in lessons.takes.values() for take in takes]
         if self.repertoires and not takes and not lessons.idle:
             return self

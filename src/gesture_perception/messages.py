@@ -31,7 +31,8 @@ def skeleton_of(cloud: Any) -> Floats:
     if len(cloud.data) != _CLOUD_BYTES or [(field.name, field.offset) for field in cloud.fields] != _LAYOUT:
         raise InputError(f"this point cloud is not a skeleton: {len(JOINTS)} points of x y z confidence")
     points = np.frombuffer(cloud.data, ">f4" if cloud.is_bigendian else "<f4").reshape(len(JOINTS), -1)
-    return points.take(ROS_TO_CAMERA, axis=1).astype(float)
+    with np.errstate(invalid="ignore"):  # damage may leave a signalling NaN
+        return points.take(ROS_TO_CAMERA, axis=1).astype(float)
 
 
 def phone_of(imu: Any) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal
@@ -29,6 +30,10 @@ class Track:
 
     def __len__(self) -> int:
         return len(self.t)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.t[-1] - self.t[0])
 
     def between(self, start: float, end: float) -> Track:
         rows = slice(np.searchsorted(self.t, start), np.searchsorted(self.t, end, side="right"))
@@ -58,6 +63,11 @@ class Recording:
     def seconds(self) -> float:
         return self.end - self.start
 
+    @property
+    def fingerprint(self) -> bytes:
+        """The same for copies of one motion, on any clock."""
+        return hashlib.sha256(b"".join(self.tracks[s].values.tobytes() for s in self.sensors)).digest()
+
     def between(self, start: float, end: float) -> Recording:
         parts = {sensor: track.between(start, end) for sensor, track in self.tracks.items()}
         return Recording({sensor: part for sensor, part in parts.items() if len(part)}, self.name)
@@ -73,3 +83,7 @@ class Lessons:
 
     takes: Mapping[str, list[Recording]]
     idle: list[Recording] = field(default_factory=list)
+
+    def without_copies(self) -> Lessons:
+        takes = {name: list({r.fingerprint: r for r in own}.values()) for name, own in self.takes.items()}
+        return Lessons(takes, self.idle)

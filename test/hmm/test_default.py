@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from gesture_hmm.default import DefaultClassifier
+from gesture_hmm.default import DefaultClassifier, judge
 from gesture_hmm.default.alignment import BAND, WARP_COST, Aligner
 from gesture_hmm.default.judge import EXEMPLARS
 from gesture_hmm.default.signals import Signal, covering, interpolate
@@ -232,6 +232,18 @@ def test_exemplars_are_bounded_and_a_gesture_of_one_take_survives_among_many():
     assert len(classifier.to_state()["experts"]["phone"]["learnt"][0]["exemplars"]) <= EXEMPLARS
     for gesture in classifier.gestures:
         assert named(classifier, take(gesture, "phone")) == gesture
+
+
+def test_of_very_many_takes_a_spread_teaches_and_the_saved_classifier_agrees(monkeypatch):
+    monkeypatch.setattr(judge, "MOST_LEARNERS", 30)
+    takes = synthetic_lessons("phone", ["swipe_up", "square"], takes=10, people=6).takes
+    classifier = DefaultClassifier.fit(Lessons({**takes, **synthetic_lessons("phone", ["corner"], 1).takes}))
+    state = classifier.to_state()
+    assert state["experts"]["phone"]["learnt"][0]["exemplars"].tolist() == [*range(0, 120, 6), 120]
+    for gesture in classifier.gestures:
+        clip = take(gesture, "phone")
+        assert named(classifier, clip) == gesture
+        assert DefaultClassifier.from_state(state).classify(clip) == classifier.classify(clip)
 
 
 def test_a_saved_classifier_gives_the_same_answers_without_heavy_imports(tmp_path):

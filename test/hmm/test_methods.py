@@ -63,6 +63,19 @@ def test_new_takes_are_named_and_accepted_also_after_saving(method, sensor, tmp_
 
 
 @pytest.mark.parametrize(("method", "sensor"), CASES)
+def test_a_take_that_was_left_running_changes_nothing(method, sensor):
+    def left_running(take):
+        track = take.tracks[sensor]
+        t = np.append(track.t, track.t[-1] + np.arange(1, 900) / 30)
+        return Recording({sensor: Track(t, track.values[np.minimum(np.arange(len(t)), len(track) - 1)])})
+
+    takes = {name: [left_running(own[0]), *own] for name, own in lessons(sensor).takes.items()}
+    classifier = classifier_class(method).fit(Lessons(takes))
+    for _, clip in unseen(sensor):
+        assert classifier.classify(clip) == pytest.approx(taught(method, sensor).classify(clip))
+
+
+@pytest.mark.parametrize(("method", "sensor"), CASES)
 def test_stillness_and_a_moment_of_a_gesture_are_refused(method, sensor):
     take = lessons(sensor).takes["triangle"][0]
     middle = take.start + take.seconds / 2

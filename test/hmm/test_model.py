@@ -44,6 +44,15 @@ def test_every_method_judges_streams_and_survives_its_file(method, tmp_path):
     assert len(right) >= (3 if method == "default" else 2)  # the papers' methods are the weaker judges
 
 
+@pytest.mark.parametrize("method", ["default", "cwt-dtw"])
+def test_a_copy_of_a_take_counts_once(method, tmp_path):
+    lessons = synthetic_lessons("phone", FEW, takes=2)
+    copied = Lessons({name: [*takes, takes[0].shifted(0)] for name, takes in lessons.takes.items()})
+    Model.fit(lessons, method).save(tmp_path / "clean")
+    Model.fit(copied, method).save(tmp_path / "copied")
+    assert (tmp_path / "copied").read_bytes() == (tmp_path / "clean").read_bytes()
+
+
 @pytest.mark.parametrize("method", ["default", "st-dtw"])
 def test_refining_adds_gestures_and_sensors_and_leaves_the_base_alone(method, tmp_path):
     base = Model.fit(synthetic_lessons("phone", FEW[:2]), method)

@@ -9,6 +9,7 @@ from gesture_perception.files.bag_storage import typestore
 from gesture_perception.files.bag_writer import BagWriter
 from gesture_perception.files.recordings import read_recording
 from gesture_perception.files.signals import MAX_LINES
+from gesture_perception.messages import skeleton_of
 from gesture_perception.performer import Performer
 from support.bags import EPOCH, cloud, imu, messages_of, write_bag
 from support.command import gesture, gesture_json, refusal
@@ -79,6 +80,14 @@ def test_a_bad_message_names_its_bag(tmp_path):
     messages = [*messages_of(TAKE), (EPOCH + 99, "/skeleton", cloud(EPOCH + 99, np.zeros((3, 3))))]
     with pytest.raises(InputError, match="/bag: this point cloud is not a skeleton"):
         read_recording(write_bag(tmp_path / "bag", messages))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_is_a_joint_that_was_not_seen():
+    message = cloud(0.0, np.ones((20, 3)))
+    message.data = message.data.copy()
+    message.data.view("<u4")[0] = 0x7F800001
+    assert np.isnan(skeleton_of(message)).sum() == 1
 
 
 def test_a_crash_loses_only_what_was_not_flushed(tmp_path):

@@ -138,7 +138,7 @@ def _traces(clip: Recording, sensors: tuple[Sensor, ...]) -> dict[Sensor, Floats
 def _idle_traces(idle: list[Recording], sensor: Sensor, seed: int) -> Iterator[Floats]:
     """Windows about as long as gestures, spread evenly over the idle motion."""
     tracks = [recording.tracks[sensor] for recording in idle if sensor in recording.tracks]
-    ends = np.cumsum([0, *(track.t[-1] - track.t[0] for track in tracks)])
+    ends = np.cumsum([0, *(track.seconds for track in tracks)])
     count = min(_IDLE_WINDOWS, int(2 * ends[-1]))
     for window, seconds in enumerate(np.random.default_rng(seed).uniform(*_IDLE_WINDOW_S, count)):
         place = (window + 0.5) / count * ends[-1]

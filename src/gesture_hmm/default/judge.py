@@ -6,6 +6,7 @@ every take the regression falls to 0, so a score is an absolute fit and not a sh
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Final, NamedTuple
 
@@ -24,6 +25,7 @@ EXEMPLARS: Final = 200  # shared among the gestures, so that a clip's cost stops
 _FEWEST_EXEMPLARS: Final = 4  # of a gesture that has so many takes
 _IDLE_EXEMPLARS: Final = 24
 MOST_EXEMPLARS: Final = _FEWEST_EXEMPLARS * MAX_NAMES + _IDLE_EXEMPLARS
+MOST_LEARNERS: Final = 5000  # each costs 40 kB and 2 ms while a judge is trained
 _RIDGE: Final = 0.01
 _NEAREST_WEIGHT: Final = 0.1
 _USUAL_SPREAD: Final = 0.58  # the cost between two takes of a gesture, until takes tell better
@@ -68,6 +70,8 @@ class Judge:
 
     @classmethod
     def fit(cls, layout: Layout, traces: Floats, labels: Indices) -> Judge:
+        learners = _learners(labels)
+        traces, labels = traces[learners], labels[learners]
         grip = usual_grip(traces[labels != IDLE])
         features, sizes = _views(layout, traces, grip)
         gestures = np.arange(labels.max() + 1)
@@ -83,6 +87,7 @@ class Judge:
         costs[exemplars, np.arange(len(exemplars))] = np.inf
         spreads = np.array([_spread(costs[labels == g][:, labels[exemplars] == g]) for g in gestures])
         judge.learnt.update(
+            exemplars=learners[exemplars],
             weights=np.linalg.solve(normal, likeness.T @ targets),
             # A few takes tell little, so each gesture leans on the others' spread and on the usual one.
             limits=_LIMIT * ((spreads + median(spreads)) / (2 * _USUAL_SPREAD)) ** 0.6,
@@ -98,6 +103,15 @@ class Judge:
         misfits = (0.7 * _cost_of(fits) + 0.3 * nearest) / self.learnt["limits"]
         too_small = _LEAST_SIZE * self.learnt["sizes"] / (size + 1e-9)
         return Opinion(fits - _NEAREST_WEIGHT * np.log(nearest + 0.05), np.maximum(misfits, too_small))
+
+
+def _learners(labels: Indices) -> Indices:
+    """The takes to learn from: all, or of very many an even spread of each gesture's."""
+    if len(labels) <= MOST_LEARNERS:
+        return np.arange(len(labels))
+    groups = [np.flatnonzero(labels == label) for label in distinct(labels)]
+    quota = MOST_LEARNERS // len(groups)
+    return np.concatenate([takes[:: math.ceil(len(takes) / quota)] for takes in groups])
 
 
 def _views(layout: Layout, traces: Floats, grip: Floats) -> tuple[list[Floats], Floats]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,7 +29,7 @@ class Corpus:
         for person, lessons in people.items():
             for gesture, recordings in lessons.takes.items():
                 for recording in recordings:
-                    if original := originals.get(mark := _fingerprint(recording)):
+                    if original := originals.get(mark := recording.fingerprint):
                         copies.append((recording.name, original.name))
                     else:
                         originals[mark] = recording
@@ -61,10 +60,3 @@ class Corpus:
             takes.setdefault(take.gesture, []).append(take.recording)
         people = dict.fromkeys(take.person for take in chosen)
         return Lessons(takes, [recording for person in people for recording in self.idle[person]])
-
-
-def _fingerprint(recording: Recording) -> bytes:
-    digest = hashlib.sha256()
-    for sensor in recording.sensors:
-        digest.update(recording.tracks[sensor].values.tobytes())
-    return digest.digest()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple, TypeVar
 
@@ -34,17 +35,24 @@ def even_occupancy(lengths: Sequence[int], states: int) -> Floats:
 def first_mixtures(
     sequences: Sequence[Floats], states: int, components: int, full: bool, seed: int
 ) -> tuple[Mixtures, Sequences]:
-    """Equal parts give the states their frames, and k-means++ seeds share those among the Gaussians."""
-    from sklearn.cluster import kmeans_plusplus
-
+    """Equal parts give the states their frames, and a round of k-means++ shares those among the Gaussians."""
     frames, lengths = np.concatenate(sequences), [len(sequence) for sequence in sequences]
     shares = np.zeros((components, states, len(frames)))
     for state, occupancy in enumerate(even_occupancy(lengths, states)):
         if len(own := np.flatnonzero(occupancy)):
-            centres, _ = kmeans_plusplus(frames[own], min(components, len(own)), random_state=seed)
-            shares[nearest(frames[own], centres), state, own] = 1
+            shares[nearest(frames[own], k_means(frames[own], components, 1, seed)), state, own] = 1
     terms = monomials(frames, full)
     return Mixtures.estimate(shares, terms, frames.shape[1], full), Sequences(terms, lengths)
+
+
+def k_means(frames: Floats, most: int, rounds: int, seed: int | np.random.Generator) -> Floats:
+    """Centres from k-means++ seeds; fewer if so few frames differ."""
+    from scipy.cluster.vq import kmeans2
+
+    count = min(most, len(np.unique(frames.round(6), axis=0)))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # a centre that loses its frames stays where it is
+        return kmeans2(frames, count, rounds, minit="++", seed=seed)[0]
 
 
 def nearest(frames: Floats, centres: Floats) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from gesture_hmm.classifier import State
 from gesture_hmm.hmm.emissions import VARIANCE_FLOOR, Mixtures, Symbols, monomials
 from gesture_hmm.hmm.kernel import Chains, final_weights
-from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, nearest
+from gesture_hmm.hmm.training import Sequences, baum_welch, even_occupancy, first_mixtures, k_means, nearest
 from gesture_hmm.model_checks import checked
 from gesture_hmm.papers.method import PaperMethod, Scorer
 from gesture_hmm.papers.signals import distances_and_directions, plane_acceleration, plane_hand_paths
@@ -17,6 +17,7 @@ from gesture_perception.recording import Floats
 
 CODEWORDS: Final = 8
 CODEBOOK_TRIES: Final = 5
+CODEBOOK_ROUNDS: Final = 25
 _GESTURE_AXES: Final = {
     "start": 0,
     "transitions": 0,
@@ -186,9 +187,6 @@ class DiscreteHmm(_LeftToRightHmm):
 
 
 def _codebook(frames: Floats, seed: int) -> Floats:
-    from sklearn.cluster import KMeans
-
-    words = min(CODEWORDS, len(np.unique(frames.round(6), axis=0)))
-    return (
-        KMeans(words, init="k-means++", n_init=CODEBOOK_TRIES, random_state=seed).fit(frames).cluster_centers_
-    )
+    rng = np.random.default_rng(seed)
+    tries = (k_means(frames, CODEWORDS, CODEBOOK_ROUNDS, rng) for _ in range(CODEBOOK_TRIES))
+    return min(tries, key=lambda words: ((frames - words[nearest(frames, words)]) ** 2).sum())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from statistics import median_low
 from typing import ClassVar, Final, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from gesture_perception.recording import PHONE_COLUMNS, SENSORS, Floats, Lessons
 
 Scorer = Callable[[Floats], tuple[int, Floats]]  # a signal's best gesture, and its cost under each
 
+_OVERLONG: Final = 3  # times the usual length of a take
 _PROBES: Final = {
     "skeleton": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones((len(JOINTS), 3)))),
     "phone": Track(np.array([0.0, 0.1]), np.multiply.outer([0, 1], np.ones(len(PHONE_COLUMNS)))),
@@ -82,7 +84,7 @@ class PaperMethod(ABC):
                 if (found := [take.tracks[sensor] for take in takes if sensor in take.tracks])
             }
             if tracks:
-                part = cls._fit_part(sensor, list(tracks.values()), seed, rejecting)
+                part = cls._fit_part(sensor, _without_overlong(list(tracks.values())), seed, rejecting)
                 state[sensor] = {"gestures": list(tracks), **part}
         if not state:
             raise InputError("there are no takes to learn from.")
@@ -129,3 +131,13 @@ class PaperMethod(ABC):
         if not np.isfinite(np.concatenate(costs)).all():
             raise ValueError("the model gives no costs")
         return method
+
+
+def _without_overlong(takes: list[list[Track]]) -> list[list[Track]]:
+    """The papers trim nothing, so a take that was left running would teach mostly stillness."""
+    overall = median_low(track.seconds for tracks in takes for track in tracks)
+    usual = [max(overall, median_low(track.seconds for track in tracks)) for tracks in takes]
+    return [
+        [track for track in tracks if track.seconds <= _OVERLONG * seconds]
+        for tracks, seconds in zip(takes, usual, strict=True)
+    ]

@@ -45,7 +45,7 @@ class Rulers(NamedTuple):
             own, decoys = np.split(costs_of(gesture, [*some, *disguised]), [len(some)])
             usual, high = np.quantile(own, [0.5, 0.75])  # no extremes: one bad take must not open the gate
             room = max(reach * (np.quantile(decoys, DECOY_QUANTILE) - usual), 2 * (high - usual), 1e-6)
-            vigours, seconds = np.median([(vigour(track), _seconds(track)) for track in tracks], axis=0)
+            vigours, seconds = np.median([(vigour(track), track.seconds) for track in tracks], axis=0)
             rows.append((usual, usual + room, LEAST_VIGOUR * vigours, LEAST_LENGTH * seconds))
         return cls(*np.array(rows).T)
 
@@ -56,7 +56,7 @@ class Rulers(NamedTuple):
 
     def judge(self, track: Track, best: int, costs: Floats) -> tuple[bool, float]:
         """Whether to accept `best`, and a confidence that falls with its misfit and with a close rival."""
-        if vigour(track) < self.vigour[best] or _seconds(track) < self.seconds[best]:
+        if vigour(track) < self.vigour[best] or track.seconds < self.seconds[best]:
             return False, 0.0
         room = self.limit[best] - self.own[best]
         misfit = (costs[best] - self.own[best]) / room
@@ -73,10 +73,6 @@ def vigour(track: Track) -> float:
 def _mean(samples: NDArray[Any]) -> NDArray[Any]:
     """Over time, and zero for what was never measured, of which `nanmean` would warn."""
     return np.nansum(samples, axis=0) / np.maximum(np.isfinite(samples).sum(axis=0), 1)
-
-
-def _seconds(track: Track) -> float:
-    return float(track.t[-1] - track.t[0])
 
 
 def _disguised(track: Track, quarter_turns: int, backwards: bool) -> Track:

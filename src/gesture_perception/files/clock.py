@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesture_perception.errors import InputError
 from gesture_perception.recording import Floats, Recording, Sensor, Track
@@ -17,6 +18,7 @@ _STRAY_S: Final = 60.0
 _FURTHEST_SAMPLE_S: Final = 0.5
 _STEP_BACK_S: Final = 0.15  # less is only rows out of order
 _INTERLEAVED_ROWS: Final = 8  # that show two runs to cover the same time
+_ASTRAY_BY_STEP, _ASTRAY_BY_SPREAD = 0.7, 0.3  # another take of the same gesture strays further
 
 
 def stretches_of(tracks: Mapping[Sensor, Track], name: str) -> list[Recording]:
@@ -100,8 +102,8 @@ def _restarts(t: Floats, values: Floats, name: str) -> list[int]:
         return []
     if len(starts) > MAX_STEPS_BACK:
         raise InputError(f"{name}: its time steps back more than the limit of {MAX_STEPS_BACK:,} times.")
-    sums = np.nansum(values.reshape(len(t), -1), axis=1)
-    runs = [in_order(Track(*run)) for run in zip(np.split(t, starts), np.split(sums, starts), strict=True)]
+    rows = np.nan_to_num(values.reshape(len(t), -1))
+    runs = [in_order(Track(*run)) for run in zip(np.split(t, starts), np.split(rows, starts), strict=True)]
     times = np.sort(t)
     silences = times[1:][np.diff(times) > 1].tolist()  # when each ends
     enough = min(_INTERLEAVED_ROWS, len(t) // 4 + 1)
@@ -121,7 +123,20 @@ def _covers_again(run: Track, earlier: Track, enough: int) -> bool:
     places = np.searchsorted(earlier.t, run.t).clip(max=len(earlier) - 1)
     if np.count_nonzero(np.diff(places)) + 1 < enough:
         return False
-    copies = np.count_nonzero((earlier.t[places] == run.t) & (earlier.values[places] == run.values))
-    if copies <= np.count_nonzero(run.t <= earlier.t[-1]) / 2:
-        return True
-    return bool(run.t[0] == earlier.t[0] and copies > len(earlier) / 2)
+    is_copy = (earlier.t[places] == run.t) & (earlier.values[places] == run.values).all(axis=1)
+    if is_copy.sum() <= np.count_nonzero(run.t <= earlier.t[-1]) / 2:
+        return not _fills_in(run, earlier, places)
+    return bool(run.t[0] == earlier.t[0] and is_copy.sum() > len(earlier) / 2)
+
+
+def _fills_in(run: Track, earlier: Track, places: NDArray[np.intp]) -> bool:
+    """Do its rows lie on the way between the earlier ones, as when two writers took turns at one motion?"""
+    between = (places > 0) & (run.t < earlier.t[places])
+    if between.sum() < _INTERLEAVED_ROWS:
+        return False
+    after, before = places[between], places[between] - 1
+    reached, steps = earlier.values[after], earlier.values[after] - earlier.values[before]
+    still_to_go = (earlier.t[after] - run.t[between]) / (earlier.t[after] - earlier.t[before])
+    astray = np.abs(reached - still_to_go[:, None] * steps - run.values[between]).sum()
+    spread = np.abs(reached - reached.mean(axis=0)).sum()
+    return bool(astray < min(_ASTRAY_BY_STEP * np.abs(steps).sum(), _ASTRAY_BY_SPREAD * spread))

@@ -63,6 +63,8 @@ AS_SAVED = {
     "shuffled": "\n".join(["t,ax,ay,az", *np.random.default_rng(0).permutation(ROWS)]),
     "batches out of order": "\n".join(["t,ax,ay,az", *ROWS[15:30], *ROWS[45:], *ROWS[:15], *ROWS[30:45]]),
     "one row out of place": "\n".join(["t,ax,ay,az", *ROWS[:5], *ROWS[6:40], ROWS[5], *ROWS[40:]]),
+    "even rows, then odd": "\n".join(["t,ax,ay,az", *ROWS[::2], *ROWS[1::2]]),
+    "three writers, one after another": "\n".join(["t,ax,ay,az", *ROWS[1::3], *ROWS[::3], *ROWS[2::3]]),
     "repeated rows": "\n".join(["t,ax,ay,az", *np.repeat(ROWS, 2)]),
     "a batch sent twice": "\n".join(["t,ax,ay,az", *ROWS[:45], *ROWS[20:]]),
     "a unit on one axis": table("t / s,ax in g,ay,az", np.column_stack([T, ACCEL / GRAVITY])),
@@ -136,6 +138,17 @@ def test_a_clock_that_restarts_begins_a_new_stretch(saved, first_clock):
     whole = read_recording(path).tracks["phone"]
     np.testing.assert_allclose(whole.values[:, :3], np.vstack([ACCEL * 1.1, ACCEL]))
     assert np.diff(whole.t).min() > 0
+
+
+@pytest.mark.parametrize("sensor", ["skeleton", "phone"])
+def test_a_gesture_made_again_after_a_restart_is_not_woven_into_the_first(tmp_path, sensor):
+    performer, path, lines = Performer(0), tmp_path / "take.csv", []
+    takes = [performer.take("triangle", sensor).shifted(0.004 * number) for number in range(3)]
+    for take in takes:
+        write_recording(path, take)
+        lines += path.read_text().splitlines(keepends=True)[bool(lines) :]
+    path.write_text("".join(lines))
+    assert [len(s.tracks[sensor]) for s in read_stretches(path)] == [len(t.tracks[sensor]) for t in takes]
 
 
 @pytest.mark.parametrize(("step", "times"), [(1, 2), (6, 5), (20, 2)])
