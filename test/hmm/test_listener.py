@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from gesture_hmm.live.listener import Listener
 from gesture_hmm.model import Model
 from gesture_hmm.spotting import spot
+from gesture_hmm.spotting.history import History
 from gesture_perception.feed import Arrival, Buttons, Notice, Sample, feed_of
 from gesture_perception.performer import Performer, synthetic_lessons
 
@@ -45,6 +47,22 @@ def copy_of(model):
 def phone_take():
     take = Performer(0).take("triangle", "both")
     return replace(take, tracks={"phone": take.tracks["phone"]})
+
+
+def test_a_break_in_the_stream_frees_its_samples_without_the_garbage_collector(model):
+    def histories():
+        return sum(type(each) is History for each in gc.get_objects())
+
+    listener, take = Listener(model, 0.5), Performer(0).take("triangle", "skeleton")
+    gc.collect()
+    gc.disable()
+    try:
+        before = histories()
+        for number in range(5):
+            heard(listener, samples(take.shifted(10 * number)))
+        assert histories() == before + 1
+    finally:
+        gc.enable()
 
 
 def test_events_are_those_of_spot_in_every_round(model):

@@ -66,6 +66,10 @@ class Proposal(NamedTuple):
         return self.merit > other.merit and (self.misfit < other.misfit or self.start < other.start - 2)
 
 
+# Passed with each call. Kept, it would tie a contest and its spotter in a cycle that outlives their run.
+Judging = Callable[[Proposal], Opinion | None]
+
+
 class _Paths(NamedTuple):
     starts: Integers
     misfits: Floats
@@ -83,10 +87,10 @@ def _merit(motion: Floats | float, misfit: Floats | float) -> Floats | float:
 
 
 class Contest:
-    def __init__(self, bank: Bank, leniency: float, judge: Callable[[Proposal], Opinion | None]) -> None:
+    def __init__(self, bank: Bank, leniency: float) -> None:
         self.now = 0
         self.claimed = -math.inf
-        self._gestures, self._chains, self._judge = bank.gestures, bank.chains, judge
+        self._gestures, self._chains = bank.gestures, bank.chains
         self._limits = leniency * bank.limits
         self._worth_judging = _WORTH_JUDGING * self._limits[bank.chains.lasts]
         self._promising = packed(np.minimum(self._limits, _EXPLAINS_NOTHING * bank.chains.shares))
@@ -95,7 +99,7 @@ class Contest:
         self._last_pace = 0.0
         self.proposals: list[Proposal] = []
 
-    def step(self, emissions: Integers, liveliness: float) -> list[Proposal]:
+    def step(self, emissions: Integers, liveliness: float, judge: Judging) -> list[Proposal]:
         """Take one frame, and give the proposals that have won."""
         self.now += 1
         self._motion[self.now % _RING] = self._motion[(self.now - 1) % _RING] + liveliness
@@ -103,13 +107,13 @@ class Contest:
         lasts = self._chains.lasts
         if len(arrived := lasts[self._trellis.costs(lasts) < self._worth_judging]):
             self._enter(self._best_at(arrived))
-        return self._winners(patient=True)
+        return self._winners(judge, patient=True)
 
-    def finish(self) -> list[Proposal]:
+    def finish(self, judge: Judging) -> list[Proposal]:
         """Nothing more will come, so nothing is waited for."""
         nearly = self._best_at(self._alive(_NEARLY_DONE))
         self._enter([path._replace(misfit=path.misfit + 1 - path.share) for path in nearly])
-        return self._winners(patient=False)
+        return self._winners(judge, patient=False)
 
     def claim(self, until: float) -> None:
         self.claimed = max(self.claimed, until)
@@ -133,7 +137,7 @@ class Contest:
             if all(new.improves_on(old) for old in twins):
                 self.proposals = [old for old in self.proposals if old not in twins] + [new]
 
-    def _winners(self, patient: bool) -> list[Proposal]:
+    def _winners(self, judge: Judging, patient: bool) -> list[Proposal]:
         winners = []
         while first := self.next_up():
             if patient and (first.end == self.now or self._has_rival(first)):
@@ -143,7 +147,7 @@ class Contest:
                 winners.append(first)
                 self._last_pace = first.pace
                 self.claim(first.end)
-            elif (opinion := self._judge(first)) and opinion.misfit < 1:
+            elif (opinion := judge(first)) and opinion.misfit < 1:
                 self.proposals.append(first._replace(misfit=opinion.misfit, opinion=opinion))
         return winners
 

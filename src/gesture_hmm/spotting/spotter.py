@@ -88,7 +88,8 @@ class Spotter:
         return events
 
     def finish(self, now: float) -> list[Event]:
-        return [self._event(winner, now) for winner in self._contest.finish()] if self._contest else []
+        winners = self._contest.finish(self._opinion) if self._contest else []
+        return [self._event(winner, now) for winner in winners]
 
     def claim(self, until: float) -> None:
         """Motion up to this time is accounted for."""
@@ -104,11 +105,15 @@ class Spotter:
     def _follow(self, extractor: Features, poses: Floats, first_t: float, fired: Floats) -> list[Event]:
         bank = self._repertoire.bank(extractor.view)
         if not self._contest:
-            self._contest = Contest(bank, self._leniency, self._opinion)
+            self._contest = Contest(bank, self._leniency)
             self._began = float(first_t) - FRAME_S
         features = extractor.push(poses)
         frames = zip(bank.chains.emissions(features), liveliness(features), fired, strict=True)
-        return [self._event(winner, now) for *frame, now in frames for winner in self._contest.step(*frame)]
+        return [
+            self._event(winner, now)
+            for emissions, motion, now in frames
+            for winner in self._contest.step(emissions, motion, self._opinion)
+        ]
 
     def _time(self, frame: float) -> float:
         return self._began + frame * FRAME_S
