@@ -18,6 +18,7 @@ from gesture_perception.ros.sensors import SENSOR_TOPICS, SensorInput
 
 _DRAW_EVERY_S: Final = 0.1
 _SHOWN_FOR_S: Final = 1.0  # after a sensor's last sample
+_DEPTH: Final = {"skeleton": 10, "phone": 1}  # a phone leaves no trail, so its newest sample will do
 
 
 class Markers:
@@ -30,12 +31,14 @@ class Markers:
         node.every(_DRAW_EVERY_S, self._on_tick)
 
     def _on_tick(self) -> None:
-        if not self._out.get_subscription_count():
+        is_watched = self._out.get_subscription_count() > 0
+        self._node.nap_s = _DRAW_EVERY_S / 2 if is_watched else 0.0
+        if not is_watched:
             while self._inputs:
                 self._inputs.pop().close()
             return
         self._inputs = self._inputs or [
-            SensorInput(self._node, kind, topic, partial(self._on_sample, sensor))
+            SensorInput(self._node, kind, topic, partial(self._on_sample, sensor), depth=_DEPTH[sensor])
             for sensor, (kind, topic) in SENSOR_TOPICS.items()
         ]
         for sensor, heard_at in self._heard_at.items():

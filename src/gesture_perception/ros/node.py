@@ -205,8 +205,11 @@ def run_node(make_node: Callable[[], StackNode]) -> None:
             node.refuse_misspelt_parameters()
             gc.freeze()  # a collection that walked every imported module would hold up a message
             while not (endings or node.finished):
-                if not spinner.spin_once(0.0 if node.nap_s else _LOOK_AT_SIGNALS_S) and node.nap_s:
+                if node.nap_s:
                     time.sleep(node.nap_s)
+                    spinner.catch_up()
+                else:
+                    spinner.spin_once(_LOOK_AT_SIGNALS_S)
                 if node.failure:
                     raise node.failure
         finally:

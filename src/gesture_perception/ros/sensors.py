@@ -125,7 +125,7 @@ class SensorInput:
         node: StackNode,
         kind: type,
         topic: str,
-        callback: Callable[[Any], None],
+        callback: Callable[..., None],
         *,
         depth: int = SAMPLE_DEPTH,
         raw: bool = False,

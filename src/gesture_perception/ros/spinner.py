@@ -9,12 +9,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.subscription import Subscription
+
+_MOST_ROUNDS: Final = 200
 
 
 class Spinner:
@@ -48,6 +50,12 @@ class Spinner:
             with suppress(InvalidHandle), entity.handle:  # an earlier callback may have destroyed it
                 run(entity)
         return bool(due)
+
+    def catch_up(self) -> None:
+        """Run all that has come in; in a flood, as much as a topic's queue holds."""
+        for _ in range(_MOST_ROUNDS):
+            if not self.spin_once(0.0):
+                return
 
     def _gather(self) -> Any:
         node = self._node
