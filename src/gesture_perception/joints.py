@@ -11,6 +11,7 @@ JOINTS: Final = (
     *(f"{joint}_{side}" for side in ("left", "right") for joint in ("hip", "knee", "ankle", "foot")),
 )
 JOINT_INDEX: Final = {name: index for index, name in enumerate(JOINTS)}
+BOTH_HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
 REQUIRED_JOINTS: Final = ("hand_left", "elbow_left", "hand_right", "elbow_right")
 
 _CHAINS = (

@@ -35,6 +35,15 @@ class Track:
     def seconds(self) -> float:
         return float(self.t[-1] - self.t[0])
 
+    def at(self, times: Floats) -> Floats:
+        """By straight lines, also across what was not measured. A channel never measured is zero."""
+        channels = self.values.reshape(len(self), -1).T
+        values = np.zeros((len(times), len(channels)))
+        for index, (channel, seen) in enumerate(zip(channels, np.isfinite(channels), strict=True)):
+            if seen.any():
+                values[:, index] = np.interp(times, self.t[seen], channel[seen])
+        return values.reshape(len(times), *self.values.shape[1:])
+
     def between(self, start: float, end: float) -> Track:
         rows = slice(np.searchsorted(self.t, start), np.searchsorted(self.t, end, side="right"))
         return Track(self.t[rows], self.values[rows])

@@ -7,7 +7,7 @@ import numpy as np
 from gesture_bringup.teaching.tape import SENSOR_WORDS
 from gesture_hmm.model import Model
 from gesture_perception.errors import InputError
-from gesture_perception.joints import JOINT_INDEX
+from gesture_perception.joints import BOTH_HANDS
 from gesture_perception.recording import Lessons, Recording, Sensor, Track
 
 MIN_TAKE_S: Final = 0.2
@@ -15,7 +15,6 @@ MAX_TAKE_S: Final = 30.0
 MAX_GAP_S: Final = 0.5
 # In m/s² and metres. A hand at rest spans a third of these; real gestures span several times as much.
 LEAST_MOTION: Final[dict[Sensor, float]] = {"phone": 1.5, "skeleton": 0.08}
-_HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
 
 
 class BadTake(InputError):
@@ -23,7 +22,7 @@ class BadTake(InputError):
 
 
 def check_whole(take: Recording) -> None:
-    if not take.tracks or any(track.t[-1] - track.t[0] < MIN_TAKE_S for track in take.tracks.values()):
+    if not take.tracks or any(track.seconds < MIN_TAKE_S for track in take.tracks.values()):
         raise BadTake("That take was too short, and was not saved.")
     if take.seconds > MAX_TAKE_S + 1:
         raise BadTake(f"A take may last up to {MAX_TAKE_S:.0f} seconds.")
@@ -43,5 +42,5 @@ def check_gesture(take: Recording) -> None:
 
 
 def _span(sensor: Sensor, track: Track) -> float:
-    values = track.values[:, :3] if sensor == "phone" else track.values[:, _HANDS]
+    values = track.values[:, :3] if sensor == "phone" else track.values[:, BOTH_HANDS]
     return float(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)).max())

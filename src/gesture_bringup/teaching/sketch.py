@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from gesture_perception.joints import JOINT_INDEX
+from gesture_perception.joints import BOTH_HANDS
 from gesture_perception.recording import Floats, Recording, Track
 
 POINTS: Final = 48
@@ -21,21 +21,18 @@ def sketch(take: Recording) -> Floats:
     return (2 * path - low - high) / max(*(high - low), _SMALLEST_M)
 
 
-def _evenly(t: Floats, values: Floats) -> Floats:
-    """`_STEPS` rows. A column that was never measured is zero."""
-    at = np.linspace(t[0], t[-1], _STEPS)
-    columns = [(t[np.isfinite(column)], column[np.isfinite(column)]) for column in values.T]
-    return np.column_stack([np.interp(at, *seen) if len(seen[0]) else np.zeros(_STEPS) for seen in columns])
+def _evenly(track: Track) -> Floats:
+    return track.at(np.linspace(track.t[0], track.t[-1], _STEPS))
 
 
 def _hand_path(track: Track) -> Floats:
-    hands = (_evenly(track.t, track.values[:, JOINT_INDEX[hand], :2]) for hand in ("hand_left", "hand_right"))
+    hands = _evenly(track)[:, BOTH_HANDS, :2].swapaxes(0, 1)
     return max(hands, key=lambda path: path.var(axis=0).sum())
 
 
 def _phone_path(track: Track) -> Floats:
     """Dead reckoning, which holds for a second or two between two moments of rest."""
-    values, step_s = _evenly(track.t, track.values), (track.t[-1] - track.t[0]) / (_STEPS - 1)
+    values, step_s = _evenly(track), track.seconds / (_STEPS - 1)
     attitude, attitudes = np.eye(3), []
     for turn in values[:, 3:] * step_s:
         skew = np.cross(np.eye(3), turn)

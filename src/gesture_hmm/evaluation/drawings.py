@@ -10,7 +10,7 @@ import numpy as np
 
 from gesture_hmm.evaluation.figures import Figures
 from gesture_hmm.evaluation.markup import polyline, tag
-from gesture_hmm.papers.signals import HANDS
+from gesture_perception.joints import BOTH_HANDS
 from gesture_perception.recording import Floats, Recording, Sensor
 
 MAX_POINTS: Final = 80  # a line of a take is thinned to about this many
@@ -81,7 +81,7 @@ def _lines(take: Recording, sensor: Sensor) -> list[list[Floats]]:
         elapsed = (t - t[0]) / max(t[-1] - t[0], 1e-9)
         views = [[np.column_stack([elapsed, axis - axis.mean()])] for axis in values[:, :3].T]
     else:
-        hands = [path[np.isfinite(path).all(axis=1)] for path in values[:, HANDS].swapaxes(0, 1)]
+        hands = [path[np.isfinite(path).all(axis=1)] for path in values[:, BOTH_HANDS].swapaxes(0, 1)]
         hands = [path for path in hands if len(path)]
         origin = np.mean([path[0] for path in hands] or [0], axis=0)  # people stand in different places
         # Forwards, which is towards the camera, is drawn to the right.

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from gesture_perception.joints import JOINT_INDEX, REQUIRED_JOINTS
+from gesture_perception.joints import BOTH_HANDS, JOINT_INDEX, REQUIRED_JOINTS
 from gesture_perception.recording import Floats, Track
 
 KINECT_STEP_S: Final = 1 / 30
@@ -14,7 +14,6 @@ PHONE_STEP_S: Final = 0.021
 LEAST_CHANGE: Final = 0.3  # m/s²
 MAX_FRAMES: Final = 1000  # a longer clip is sampled more thinly, which bounds every method's cost
 ARM_JOINTS: Final = [JOINT_INDEX[name] for name in REQUIRED_JOINTS]
-HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
 
 
 def distances_and_directions(skeleton: Track) -> Floats:
@@ -34,7 +33,7 @@ def plane_acceleration(phone: Track) -> Floats:
 
 def plane_hand_paths(skeleton: Track) -> Floats:
     """That preparation for a skeleton, which the paper lacks: x and y of both hands from their start."""
-    points = _evenly(skeleton.t, skeleton.values[:, HANDS, :2], KINECT_STEP_S)
+    points = _evenly(skeleton.t, skeleton.values[:, BOTH_HANDS, :2], KINECT_STEP_S)
     return five_point_average((points - points[0]).reshape(len(points), -1))
 
 
@@ -59,13 +58,7 @@ def five_point_average(frames: Floats) -> Floats:
 
 
 def _evenly(t: Floats, values: Floats, step_s: float) -> Floats:
-    """Linear interpolation, also across what was not measured. A channel never measured stays at zero."""
     elapsed = t - t[0]
     step_s = max(step_s, elapsed[-1] / (MAX_FRAMES - 1))
     times = np.arange(int(elapsed[-1] / step_s + 1e-2) + 1) * step_s
-    channels = values.reshape(len(t), -1).T
-    even = np.zeros((len(times), len(channels)))
-    for index, (channel, seen) in enumerate(zip(channels, np.isfinite(channels), strict=True)):
-        if seen.any():
-            even[:, index] = np.interp(times, elapsed[seen], channel[seen])
-    return even.reshape(len(times), *values.shape[1:])
+    return Track(elapsed, values).at(times)

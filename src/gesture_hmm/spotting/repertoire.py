@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import chain
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -53,6 +54,8 @@ class Repertoire:
 
     def refined(self, lessons: Lessons, chains_a_gesture: int) -> Repertoire:
         """New takes get chains beside the old ones, so a few of a user's count as much as many shipped."""
+        if not any(self.sensor in r.tracks for r in chain(lessons.idle, *lessons.takes.values())):
+            return self  # with the banks that it has built
         sensor, added, trials = self.sensor, list[Example](), list[Example]()
         for gesture, takes in lessons.takes.items():
             found = [example_of(gesture, sensor, t.tracks[sensor]) for t in takes if sensor in t.tracks]

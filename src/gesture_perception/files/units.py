@@ -5,14 +5,13 @@ from typing import Final
 import numpy as np
 
 from gesture_perception.errors import InputError
-from gesture_perception.joints import JOINT_INDEX
+from gesture_perception.joints import BOTH_HANDS, JOINT_INDEX
 from gesture_perception.recording import Floats, Track
 
 SLOWEST_STEP_S: Final = 0.9  # a count of frames steps by 1
 FASTEST_HZ: Final = 5000
 FOREARM_M: Final = 0.29  # elbow to hand
 _LATEST_S: Final = 1e11  # Unix time ends well before, and a float still tells samples apart
-_HANDS: Final = [JOINT_INDEX["hand_left"], JOINT_INDEX["hand_right"]]
 _ELBOWS: Final = [JOINT_INDEX["elbow_left"], JOINT_INDEX["elbow_right"]]
 
 
@@ -68,7 +67,7 @@ def check_turning(name: str, gyro: Floats, accel: Floats) -> None:
 def to_metres(joints: Floats) -> float:
     """The factor that gives these joints a human size: 1 if they have one. The forearm is the ruler."""
     some = _some(joints)
-    lengths = np.linalg.norm(some[:, _HANDS] - some[:, _ELBOWS], axis=2)
+    lengths = np.linalg.norm(some[:, BOTH_HANDS] - some[:, _ELBOWS], axis=2)
     lengths = lengths[lengths > 1e-6]
     if not len(lengths) or 0.15 < (forearm := _middle(lengths)) < 0.6:
         return 1.0
