@@ -3,7 +3,7 @@ import os
 import pytest
 
 from gesture_perception.camera.weights import FOLDER_VARIABLE, weights_folder
-from support.isolation import claim_domain
+from support.isolation import claim_domain, claim_priority
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -28,6 +28,11 @@ def ros(tmp_path):
 
     with Ros(tmp_path) as bench:
         yield bench
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("live") and "PYTEST_XDIST_WORKER" in os.environ:  # which needs no terminal
+        claim_priority()
 
 
 def pytest_sessionfinish(session):

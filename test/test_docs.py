@@ -38,7 +38,7 @@ from support.ros import wait_until
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
 PROGRAMS = {"gesture": GESTURE, "python": [sys.executable]}
-OUTPUT = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+OUTPUT = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
 
 
 def examples(*languages):

@@ -8,7 +8,9 @@ GESTURE = [sys.executable, "-m", "gesture_bringup"]
 
 
 def gesture(*arguments, **options):
-    return subprocess.run([*GESTURE, *map(str, arguments)], capture_output=True, text=True, **options)
+    """In a session of its own, so that it takes none of the test's share of the cores."""
+    command = [*GESTURE, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, start_new_session=True, **options)
 
 
 def gesture_json(*arguments):

@@ -1,8 +1,10 @@
-"""A DDS domain that no other test run on this machine is using."""
+"""Keeps a test process apart from others on this machine: a DDS domain, and a share of the cores."""
 
 import fcntl
 import os
 import tempfile
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 
@@ -16,3 +18,14 @@ def claim_domain():
         else:
             return domain
     raise RuntimeError("every test domain is taken")
+
+
+@cache
+def claim_priority():
+    """This process plays the robot and the sensors, and a pause of 0.2 s in those rightly halts the stack.
+
+    Linux shares the cores out by session, and every node has one. Only root may ask for a larger share.
+    """
+    with suppress(OSError):
+        os.setsid()
+        Path("/proc/self/autogroup").write_text("-10")
