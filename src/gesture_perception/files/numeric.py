@@ -16,6 +16,7 @@ from gesture_perception.files.tables import Block, Table
 from gesture_perception.recording import Floats
 
 NO_VALUE: Final = frozenset({"", "-", "na", "n/a", "#n/a", "null", "none"})
+_USUAL_GAPS: Final = ("", "NA", "N/A", "n/a", "#N/A", "null", "None")  # any other is read cell by cell
 _SAMPLE_ROWS: Final = 50
 _UNFINISHED: Final = re.compile(r"[-+\d.,:]*[eE]?[-+]?")
 _TIME_OF_DAY: Final = re.compile(
@@ -72,14 +73,15 @@ class _Reader:
         return numbers if some or self._columns == sorted(self._columns) else numbers[:, self._columns]
 
     def _tidied(self, lines: list[str]) -> list[str]:
-        """The lines with `nan` in empty cells, and with decimal points."""
+        """The lines with `nan` in cells without a value, and with decimal points."""
         delimiter = self._table.delimiter
         text = "\n".join(["", *lines, ""]).replace("\N{MINUS SIGN}", "-")
         if self._decimal_comma and delimiter != ",":
             text = _with_points(text)
         # Twice between delimiters, since in a run of empty cells the matches overlap.
-        for edges in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
-            text = text.replace(edges, "nan".join(edges))
+        for gap in [gap for gap in _USUAL_GAPS if gap in text]:
+            for edges in (delimiter * 2, delimiter * 2, "\n" + delimiter, delimiter + "\n"):
+                text = text.replace(gap.join(edges), "nan".join(edges))
         return text.split("\n")
 
     def _rows(self, block: Block) -> Iterator[tuple[int, list[str]]]:

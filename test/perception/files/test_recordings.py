@@ -119,7 +119,7 @@ def test_a_cut_number_is_known_by_its_leap_where_digits_vary(saved):
     assert len(read_recording(saved(text[: text.rindex(",") + 2])).tracks["phone"]) == 59
 
 
-@pytest.mark.parametrize("cell", ["", "NaN", "n/a"])
+@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "NA", "#N/A", "NULL"])
 def test_a_sample_with_no_value_is_left_out(saved, cell):
     assert_clean(read_recording(saved(CLEAN.replace(ROWS[0], f"0.000,{cell},1.000,9.800"))), slice(1, None))
 
