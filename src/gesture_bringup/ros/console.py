@@ -28,8 +28,6 @@ _FRAME_S: Final = 1 / 20
 
 
 class ConsoleNode(PageNode):
-    nap_s = _FRAME_S  # its stop button does not wait for this thread
-
     def __init__(self) -> None:
         super().__init__("console")
         has_performer = self.setting("performer", False, "Offer the gestures of the demo's performer.")
@@ -45,6 +43,8 @@ class ConsoleNode(PageNode):
         from sensor_msgs.msg import BatteryState
 
         super().start_watching(watching)
+        self.nap_s = _FRAME_S  # its stop button does not wait for this thread
+        watching.callback(setattr, self, "nap_s", 0.0)
         self.watch_topic(watching, Odometry, "odom", self._on_odometry, qos_profile_sensor_data)
         self.watch_topic(watching, BatteryState, "battery", self._on_battery, qos_profile_sensor_data)
         for sensor_input in self.hear_samples(self._on_sample):

@@ -17,7 +17,8 @@ SHOWN_FOR_S: Final = 1.5
 
 def plain(numbers: ArrayLike, decimals: int) -> Any:
     """As JSON has them: nested lists, with None for what is not finite."""
-    return np.ma.masked_invalid(np.asarray(numbers, dtype=float).round(decimals)).tolist()
+    rounded = np.asarray(numbers, dtype=float).round(decimals)
+    return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 
 
 class Senses:
