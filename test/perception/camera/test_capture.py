@@ -26,7 +26,7 @@ def test_a_webcam_is_opened_again_until_it_is_back(tmp_path, monkeypatch):
         before = time.monotonic()
         write_video(tmp_path / "red.avi", [np.full((48, 64, 3), (250, 0, 0), np.uint8)] * 3).rename(device)
         frame = wait_until(reader.take)
-        assert frame.colour[0, 0] == pytest.approx([250, 0, 0], abs=8)
+        assert frame.colour[0, 0].tolist() == pytest.approx([250, 0, 0], abs=8)
         assert before < frame.t < time.monotonic()
         wait_until(lambda: "has stopped" in reader.problem)
     finally:
