@@ -3,7 +3,8 @@
 All processes of `gesture run` with `builtin`, while it hears a skeleton at 30 Hz and a phone at 60 Hz, with a
 gesture every two seconds that turns a simulated Create 2. The simulator and the pose model are left out. The
 samples come on topics, or the phone's over a WebSocket, batched as its page does.
-Memory is proportional set size.
+Memory is proportional set size. Cores are the median of three rounds, with the least and the most: on a
+shared host, the cost of waking a process varies from minute to minute.
 """
 
 import asyncio
@@ -67,7 +68,7 @@ def watch_markers(stack: LiveStack) -> None:
 
 def measured(
     play: Callable[[LiveStack], None], watch: Callable[[LiveStack], None] | None, *options: str
-) -> str:
+) -> tuple[float, float]:
     def busy_s() -> float:
         return sum(sum(process.cpu_times()[:2]) for process in stack.processes())
 
@@ -78,21 +79,30 @@ def measured(
             watch(stack)
         before, began = busy_s(), time.monotonic()
         play(stack)
-        return f"{(busy_s() - before) / (time.monotonic() - began):.2f} | {stack.megabytes():.0f} MB"
+        return (busy_s() - before) / (time.monotonic() - began), stack.megabytes()
 
 
 def main() -> None:
     page = ("--phone", "--host", "127.0.0.1", "--takes", "{}/takes")
-    goal = "0.25 cores, 600 MB"
+    by_button, hands_free = (
+        partial(from_the_page, cut=cut, samples_a_report=count)
+        for cut, count in (("button", 3), ("spotter", 2))
+    )
+    cases = {
+        "Both on topics": (from_topics, None),
+        "The phone's page, with its button": (by_button, None, *page),
+        "The phone's page, hands-free": (hands_free, None, *page),
+        "Recording": (from_topics, None, "--record", "{}/bag"),
+        "With the console open": (from_topics, LiveStack.open_console),
+        "With markers for RViz": (from_topics, watch_markers),
+        "Ten times the sample rates": (ten_times_the_samples, None),
+    }
+    rounds = np.array([[measured(*case) for case in cases.values()] for _ in range(3)])
     print("| | Cores | Memory | Goal |\n|---|--:|--:|---|")
-    print(f"| Both on topics | {measured(from_topics, None)} | {goal} |")
-    for name, cut, samples in (("with its button", "button", 3), ("hands-free", "spotter", 2)):
-        play = partial(from_the_page, cut=cut, samples_a_report=samples)
-        print(f"| The phone's page, {name} | {measured(play, None, *page)} | {goal} |")
-    print(f"| Recording | {measured(from_topics, None, '--record', '{}/bag')} | {goal} |")
-    print(f"| With the console open | {measured(from_topics, LiveStack.open_console)} | {goal} |")
-    print(f"| With markers for RViz | {measured(from_topics, watch_markers)} | {goal} |")
-    print(f"| Ten times the sample rates | {measured(ten_times_the_samples, None)} | |")
+    for (name, case), (cores, megabytes) in zip(cases.items(), rounds.transpose(1, 2, 0), strict=True):
+        least, usual, most = sorted(cores)
+        goal = "" if ten_times_the_samples in case else "0.25 cores, 600 MB"
+        print(f"| {name} | {usual:.2f} ({least:.2f} to {most:.2f}) | {megabytes.max():.0f} MB | {goal} |")
 
 
 if __name__ == "__main__":
