@@ -2,10 +2,12 @@
 
 import signal
 
+import numpy as np
 import psutil
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.duration import Duration
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu
@@ -94,6 +96,24 @@ def test_a_bag_recorded_at_a_high_rate_replays_alike(ros, tmp_path):
         ros, "--play", played, "--rate", 20, "--record", bag, "--nodes", "player,recognizer,monitor,recorder"
     )
     assert run.finish().gestures == [event["gesture"] for event in gesture_json("replay", bag)] == gestures
+
+
+def test_the_recorder_keeps_all_of_a_burst(ros, tmp_path):
+    """An app may deliver a second or more of samples at once."""
+    reports = ros.collect(DiagnosticArray, "/diagnostics")
+    recorder = ros.start("gesture_bringup.ros.recorder", bag=tmp_path / "bag")
+    phone, sample = ros.publisher(Imu, "phone/imu", 1000), np.array([0, 0, 9.8, 0, 0, 0])
+
+    def reported():
+        return sum(name == f"{ros.namespace}/recorder" for r in list(reports) for name, _ in rows_of(r))
+
+    wait_until(lambda: reported() >= 2, "the recorder to have settled")
+    for message in [imu_message(EPOCH + index / 400, sample) for index in range(1000)]:
+        phone.publish(message)
+    assert phone.wait_for_all_acked(Duration(seconds=30))
+    recorder.terminate()
+    assert recorder.wait(30) == 0
+    assert gesture_json("info", tmp_path / "bag")[0]["samples"] == 1000
 
 
 def test_a_misspelt_parameter_is_refused(ros, capfd):

@@ -16,6 +16,7 @@ from gesture_perception.files.bag_writer import BagWriter
 from gesture_perception.messages import BUTTONS_TOPIC, SOURCES_TOPIC
 from gesture_perception.ros.node import Health, StackNode, run_node, type_name
 from gesture_perception.ros.sensors import NOTICES, SENSOR_TOPICS, SensorInput
+from gesture_perception.ros.spinner import MOST_WAITING
 
 FLUSH_S: Final = 1.0
 _NAP_S: Final = 0.05
@@ -51,7 +52,8 @@ class RecorderNode(StackNode):
         self._pending: list[tuple[float, str, bytes]] = []
         self._count = 0
         for kind, topic in topics:
-            SensorInput(self, kind, topic, partial(self._hear, self.resolve_topic_name(topic)), raw=True)
+            hear = partial(self._hear, self.resolve_topic_name(topic))
+            SensorInput(self, kind, topic, hear, depth=MOST_WAITING, raw=True)
         self.listen(DiagnosticArray, SOURCES_TOPIC, partial(self._hear, sources), NOTICES, raw=True)
         self.every(FLUSH_S, self._write)
 

@@ -16,6 +16,7 @@ from gesture_perception.messages import sample_of
 from gesture_perception.recording import SENSORS, Sensor
 from gesture_perception.ros.node import LATCHED, StackNode
 from gesture_perception.ros.sensors import SENSOR_TOPICS, SensorInput
+from gesture_perception.ros.spinner import MOST_WAITING
 
 SERVERS: Final = {"arm": "pilot", "disarm": "pilot", "reload": "recognizer"}
 FIND_S: Final = 2.0
@@ -70,4 +71,7 @@ class TeachingNode(StackNode):
             except InputError as error:
                 self.get_logger().warning(str(error), once=True)
 
-        return [SensorInput(self, *SENSOR_TOPICS[sensor], partial(heard, sensor)) for sensor in SENSORS]
+        return [
+            SensorInput(self, *SENSOR_TOPICS[sensor], partial(heard, sensor), depth=MOST_WAITING)
+            for sensor in SENSORS
+        ]

@@ -16,7 +16,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.subscription import Subscription
 
-_MOST_ROUNDS: Final = 200
+MOST_WAITING: Final = 2000  # messages of one topic, after a nap
 
 
 class Spinner:
@@ -52,8 +52,8 @@ class Spinner:
         return bool(due)
 
     def catch_up(self) -> None:
-        """Run all that has come in; in a flood, as much as a topic's queue holds."""
-        for _ in range(_MOST_ROUNDS):
+        """Run all that has come in, but return even in a flood."""
+        for _ in range(MOST_WAITING):
             if not self.spin_once(0.0):
                 return
 
