@@ -21,6 +21,7 @@ from gesture_perception.ros.spinner import MOST_WAITING
 SERVERS: Final = {"arm": "pilot", "disarm": "pilot", "reload": "recognizer"}
 FIND_S: Final = 2.0
 ANSWER_S: Final = 30.0
+_AGAIN_S: Final = 1.0
 
 
 class TeachingNode(StackNode):
@@ -34,7 +35,8 @@ class TeachingNode(StackNode):
         self._teaching.publish(Bool(data=teaching))
 
     def ask(self, service: str) -> None:
-        answer = self._answer_of(self._triggers[service], Trigger.Request(), SERVERS[service])
+        client, server = self._triggers[service], SERVERS[service]
+        answer = self._answer_of(client, Trigger.Request(), server, may_repeat=service == "disarm")
         if not answer.success:
             raise InputError(answer.message)
 
@@ -45,20 +47,31 @@ class TeachingNode(StackNode):
         """The value of one of the recognizer's parameters, or "" if none is found in time."""
         if not self._recognizer.wait_for_service(patience_s):
             return ""
-        answer = self._answer_of(self._recognizer, GetParameters.Request(names=[parameter]), "recognizer")
+        request = GetParameters.Request(names=[parameter])
+        answer = self._answer_of(self._recognizer, request, "recognizer", may_repeat=True)
         return "".join(value.string_value for value in answer.values)
 
-    def _answer_of(self, client: Any, request: Any, server: str) -> Any:
-        """Call a service and wait, on any thread but the one that spins."""
+    def _answer_of(self, client: Any, request: Any, server: str, *, may_repeat: bool) -> Any:
+        """Call a service and wait, on any thread but the one that spins.
+
+        A server drops its answer to a client that it has not yet discovered, so a request is repeated where
+        that does no harm. A second `arm` could undo a disarming.
+        """
         if not client.wait_for_service(FIND_S):
             raise InputError(f"The {server} is not running.")
+        deadline = time.monotonic() + ANSWER_S
+        while not self.finished and (now_s := time.monotonic()) < deadline:
+            if answer := self._call(client, request, until_s=now_s + _AGAIN_S if may_repeat else deadline):
+                return answer
+        raise InputError(f"The {server} does not answer.")
+
+    def _call(self, client: Any, request: Any, until_s: float) -> Any | None:
         future, answered = client.call_async(request), threading.Event()
         future.add_done_callback(lambda _: answered.set())
-        deadline = time.monotonic() + ANSWER_S
         while not (answered.wait(0.1) or future.done()):
-            if self.finished or time.monotonic() > deadline:
+            if self.finished or time.monotonic() > until_s:
                 client.remove_pending_request(future)
-                raise InputError(f"The {server} does not answer.")
+                return None
         return future.result()
 
     def hear_samples(self, callback: Callable[[Sample, float], None]) -> list[SensorInput]:

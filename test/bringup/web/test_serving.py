@@ -4,6 +4,8 @@ import os
 import socket
 import ssl
 import stat
+import time
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,6 +13,7 @@ import numpy as np
 import psutil
 import pytest
 from cryptography import x509
+from std_srvs.srv import Trigger
 
 from gesture_bringup.web.address import invitation, likeliest_address, open_port, public_name
 from gesture_bringup.web.certificate import tls_context
@@ -87,6 +90,26 @@ def test_the_console_hears_the_busy_topics_only_while_a_page_is_open(ros):
     wait_until(lambda: visitor.post("send", {"messages": []}) and listened_to() == {1})
     wait_until(lambda: listened_to() == {0})
     assert fetch("POST", visitor.url("take"))[0] == 404  # it was given no gesture folder
+
+
+@pytest.mark.live
+def test_a_page_asks_again_to_disarm_but_never_to_arm(ros):
+    asked = []
+
+    def serve(name, request, response):
+        asked.append(name)
+        time.sleep(2.5 * (name == "arm"))
+        return Trigger.Response(success=True)
+
+    ros.node.create_service(Trigger, "arm", partial(serve, "arm"))
+    disarm = ros.node.create_service(Trigger, "disarm", partial(serve, "disarm"))
+    disarm.send_response = lambda *_: delattr(disarm, "send_response")  # the first answer is lost
+    visitor = Visitor(start_page_node(ros, "console").first("console_url"))
+    wait_until(lambda: ros.node.count_clients(f"{ros.namespace}/disarm"), "the console")
+    wait_until(lambda: visitor.post("disarm")[0] == 200, "the disarming", seconds=20)
+    assert asked.count("disarm") >= 2
+    assert visitor.post("arm")[0] == visitor.post("disarm")[0] == 200
+    assert asked.count("arm") == 1
 
 
 @pytest.mark.parametrize(
