@@ -30,8 +30,7 @@ def ip(arguments):
 
 
 def on(host):
-    """With shared memory of its own, so that DDS has only the network."""
-    return ["ip", "netns", "exec", host, "sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"]
+    return ["ip", "netns", "exec", host]
 
 
 def has_carrier(host):

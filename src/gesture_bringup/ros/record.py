@@ -10,7 +10,6 @@ from typing import Final
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Joy
 
 from gesture_bringup.ros.teaching import TeachingNode
@@ -19,7 +18,7 @@ from gesture_perception.errors import InputError
 from gesture_perception.feed import Buttons, Sample
 from gesture_perception.messages import BUTTONS_TOPIC, buttons_of, rows_of
 from gesture_perception.recording import SENSORS, Recording, Sensor
-from gesture_perception.ros.node import set_up_discovery
+from gesture_perception.ros.node import start_ros
 from gesture_perception.ros.spinner import Spinner
 
 DISCOVERY_S: Final = 7.0  # DDS announces itself every 3 s, and the first may be missed
@@ -99,10 +98,7 @@ class RecordNode(TeachingNode):
 
 @contextmanager
 def record_node(namespace: str) -> Iterator[RecordNode]:
-    set_up_discovery()
-    rclpy.init(
-        args=["--ros-args", "-r", f"__ns:={namespace}"], signal_handler_options=SignalHandlerOptions.NO
-    )
+    start_ros(["--ros-args", "-r", f"__ns:={namespace}"])
     node = RecordNode()
     spinner = Spinner(node)
 

@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
-from pathlib import Path
 from typing import Any, Final, NamedTuple, TypeVar
 
 import rclpy
@@ -26,6 +25,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from gesture_perception.endings import catch_endings
 from gesture_perception.errors import InputError
+from gesture_perception.ros.dds import dds_environment
 from gesture_perception.ros.keyed import status
 from gesture_perception.ros.spinner import Spinner
 
@@ -181,21 +181,17 @@ def type_name(kind: type) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
-def set_up_discovery() -> None:
-    """Before ROS starts. What the user has set stays."""
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:  # the variable's name after Jazzy
-        os.environ.setdefault(
-            "FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name("discovery.xml"))
-        )
+def start_ros(arguments: list[str] | None = None) -> None:
+    """Without rclpy's signal handlers, which would close the context before a halt could be published."""
+    os.environ.update(dds_environment(os.environ, rclpy.get_rmw_implementation_identifier()))
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
 
 
 def run_node(make_node: Callable[[], StackNode]) -> None:
     """Spin a node until it has finished or is told to end. Bad input ends it with one message."""
-    set_up_discovery()
-    endings = catch_endings()  # rclpy's own handlers would close the context before a halt could be published
+    endings = catch_endings()
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        start_ros()
     except RuntimeError as error:
         sys.exit(f"Error: ROS refuses the node's arguments: {' '.join(str(error).split())}")
     try:

@@ -1,9 +1,17 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- On localhost, Fast DDS lets a node find an older one only at that one's next announcement.
-     By default that takes up to 3 s, in which a recorder would miss messages. -->
+<!-- dds.py says why. -->
 <profiles xmlns="http://www.eprosima.com">
+  <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>udp</transport_id>
+      <type>UDPv4</type>
+      <receiveBufferSize>4194304</receiveBufferSize>
+    </transport_descriptor>
+  </transport_descriptors>
   <participant profile_name="gesture" is_default_profile="true">
     <rtps>
+      <useBuiltinTransports>false</useBuiltinTransports>
+      <userTransports><transport_id>udp</transport_id></userTransports>
       <builtin>
         <discovery_config>
           <initialAnnouncements><count>20</count></initialAnnouncements>
