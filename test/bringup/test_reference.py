@@ -22,14 +22,6 @@ def table(header, rows):
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
 
-def ask(ros, kind, service, **fields):
-    client = ros.node.create_client(kind, service)
-    wait_until(client.service_is_ready, service)
-    future = client.call_async(kind.Request(**fields))
-    wait_until(future.done, f"the answer of {service}")
-    return future.result()
-
-
 def arguments():
     rows = [
         [f"`{a.name}`", a.default_text, a.about + (f" One of {', '.join(a.choices)}." if a.choices else "")]
@@ -39,9 +31,9 @@ def arguments():
 
 
 def parameters(ros, node):
-    names = ask(ros, ListParameters, f"{node}/list_parameters").result.names
+    names = ros.call(f"{node}/list_parameters", ListParameters).result.names
     rows = []
-    for described in ask(ros, DescribeParameters, f"{node}/describe_parameters", names=names).descriptors:
+    for described in ros.call(f"{node}/describe_parameters", DescribeParameters, names=names).descriptors:
         if described.name not in EVERY_NODES_PARAMETERS:
             about, _, default = described.description.rpartition(" Default: ")
             rows.append([f"`{described.name}`", f"`{default[:-1]}`", described.additional_constraints, about])
@@ -82,6 +74,6 @@ def test_the_reference_is_current(ros, tmp_path):
     if os.environ.get("UPDATE_REFERENCE"):
         PAGE.write_text(page())
     try:
-        wait_until(lambda: page() == PAGE.read_text(), seconds=10)  # discovery takes a moment
+        wait_until(lambda: page() == PAGE.read_text())  # discovery takes a moment
     finally:
         assert page() == PAGE.read_text()

@@ -46,10 +46,14 @@ def test_the_demo_shows_in_rviz_reports_its_health_and_keeps_to_its_namespace(ro
     def shown():
         return {m.ns: m for m in markers[-1].markers if m.action == Marker.ADD} if markers else {}
 
+    def names_the_last_gesture():
+        said = [getattr(shown().get("gesture"), "text", ""), *(name.data for name in names[-1:])]
+        return said == run.gestures[-1:] * 2
+
     run.wait_for(lambda: "path" in shown(), "the robot's path")
     assert {"bones", "joints", "hand_right_trail", "robot"} <= set(shown())
-    assert (shown()["gesture"].text, shown()["armed"].text) == ("push", "ARMED")
-    assert names[-1].data == "push"
+    assert shown()["armed"].text == "ARMED"
+    run.wait_for(names_the_last_gesture, "the gesture's name")
 
     manager = yaml.safe_load((CONFIG / "gesture.rviz").read_text())["Visualization Manager"]
     assert {marker.header.frame_id for marker in shown().values()} == {
@@ -64,7 +68,7 @@ def test_the_demo_shows_in_rviz_reports_its_health_and_keeps_to_its_namespace(ro
         f"{ros.namespace}/{name}"
         for name in ("player", "recognizer", "pilot", "bridge", "console", "monitor")
     }
-    assert nodes <= {status.name for report in list(reports) for status in report.status}
+    run.wait_for(lambda: nodes <= {s.name for r in list(reports) for s in r.status}, "every node's report")
     assert not ros.node.count_publishers(f"{ros.namespace}/cmd_vel")
     assert neighbour.gestures == []
     assert {rows_of(message)[0][1]["moving"] for message in list(neighbours_state)} == {"false"}
@@ -84,6 +88,7 @@ def test_a_looped_bag_gives_the_same_events_each_round_on_its_own_clock(ros, tmp
     assert run.gestures[:9] == gestures * 3
     offline = [event["fired"] for event in gesture_json("replay", bag)]
     assert [event["fired"] for event in run.events[:9]] == pytest.approx(offline * 3, abs=0.04)
+    run.wait_for(lambda: clock and clock[-1] != clock[0], "the clock to move")
     times = [seconds_of(message.clock) for message in list(clock)]
     assert times == sorted(times)
     assert EPOCH <= times[0] < times[-1] < EPOCH + 3600
@@ -137,7 +142,7 @@ def test_a_recognizer_alone_is_remapped_hears_best_effort_and_reloads(ros, tmp_p
         return any(words in status.message for status in mine)
 
     wait_until(lambda: reported("sends std_msgs/msg/String"), "the wrong type to be reported")
-    assert reported("No sensor has been heard")
+    wait_until(lambda: reported("No sensor has been heard"), "the silence to be reported")
     wrist = ros.publisher(Imu, "wrist", qos_profile_sensor_data)
     sensing = ros.collect(DiagnosticArray, "gesture/sensing")
     track = Performer(0).stream(["square"], "phone")[0].tracks["phone"]
@@ -153,11 +158,11 @@ def test_a_recognizer_alone_is_remapped_hears_best_effort_and_reloads(ros, tmp_p
         "gesture_bringup.ros.player", "-r", "phone/imu:=wrist", file=played, wait_for="recognizer"
     )
     assert player.wait(60) == 0
-    assert [name.data for name in names] == ["square"]
+    assert [name.data for name in wait_until(lambda: names, "the gesture's name")] == ["square"]
 
     write_takes(takes, {"salute": synthetic_lessons("skeleton", ["draw_x"]).takes["draw_x"]})
     assert ros.call("reload").success
-    wait_until(lambda: "salute" in dict(rows_of(vocabulary[-1])), "the new gesture")
+    wait_until(lambda: vocabulary and "salute" in dict(rows_of(vocabulary[-1])), "the new gesture")
     (takes / "salute/bad.csv").write_text("no recording")
     refused = ros.call("reload")
     assert (refused.success, "bad.csv" in refused.message) == (False, True)

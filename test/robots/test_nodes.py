@@ -82,6 +82,7 @@ def test_any_ros_base_is_driven_by_its_odometry_and_by_the_keyboard(ros, stamped
     cockpit.gesture("swipe_left")
     cockpit.wait_for(moving="false")
     assert base["pose"].heading == pytest.approx(3 + math.pi / 2, abs=0.05)
+    wait_until(lambda: motions, "word of the motion")
     assert rows_of(motions[0])[0][1] == {"gesture": "swipe_left", "action": "turn 90 deg", "fired": "1.5"}
 
     keys, fast = ros.publisher(kind, "cmd_vel_in"), Speed(5.0, 0.0)

@@ -8,12 +8,17 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
+from unittest.mock import patch
 
 import rclpy
 import yaml
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
+
+PROFILE = Path(__file__).with_name("probe.xml")
+ASK_AGAIN_S = 3.0
 
 
 def wait_until(condition, what="the condition", seconds=30.0):
@@ -28,9 +33,10 @@ class Ros:
     def __init__(self, folder):
         self.namespace = f"/test_{secrets.token_hex(4)}"
         self._folder, self._processes, self._done = folder, [], threading.Event()
-        self._context = rclpy.Context()
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        self.node = rclpy.create_node("probe", namespace=self.namespace, context=self._context)
+        self._context, self._clients = rclpy.Context(), {}
+        with patch.dict(os.environ, FASTRTPS_DEFAULT_PROFILES_FILE=str(PROFILE)):  # not for the nodes
+            rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+            self.node = rclpy.create_node("probe", namespace=self.namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._spinner = threading.Thread(target=self._spin, daemon=True)
@@ -61,12 +67,20 @@ class Ros:
         wait_until(publisher.get_subscription_count, f"a listener on {topic}")
         return publisher
 
-    def call(self, service):
-        client = self.node.create_client(Trigger, service)
+    def call(self, service, kind=Trigger, **fields):
+        """Asks again after a while, since a server drops its answer to a client that it has not yet found."""
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        client = self._clients[service]
         wait_until(client.service_is_ready, f"the {service} service")
-        future = client.call_async(Trigger.Request())
-        wait_until(future.done, f"the answer of {service}")
-        return future.result()
+        futures, began = [], time.monotonic()
+
+        def answer():
+            if time.monotonic() - began >= ASK_AGAIN_S * len(futures):
+                futures.append(client.call_async(kind.Request(**fields)))
+            return next((future.result() for future in futures if future.done()), None)
+
+        return wait_until(answer, f"the answer of {service}")
 
     def _spin(self):
         while not self._done.is_set():

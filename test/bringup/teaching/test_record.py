@@ -55,8 +55,8 @@ def test_a_terminal_teaches_the_running_stack(ros, tmp_path):
         assert "Give 1 more take." in said
         assert "not in use" not in said
         assert "turn: 45" in (takes / "actions.yaml").read_text()
-        wait_until(lambda: "lift" in dict(rows_of(vocabulary[-1])))
-        assert any(flag.data for flag in teaching)
+        wait_until(lambda: vocabulary and "lift" in dict(rows_of(vocabulary[-1])))
+        wait_until(lambda: any(flag.data for flag in teaching), "word that a teacher is at work")
 
         record("--idle", "--seconds", "1")
 

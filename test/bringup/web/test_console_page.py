@@ -73,7 +73,7 @@ def test_the_console_checks_mirroring_and_teaches_a_camera(ros, browser, tmp_pat
         console.sees("Saved a take of grüßen.")
         console.sees("Give 2 more takes.")
         assert read_lessons(takes).takes["grüßen"][0].sensors == ("skeleton",)
-        wait_until(lambda: "grüßen" in dict(rows_of(vocabulary[-1])))
+        wait_until(lambda: vocabulary and "grüßen" in dict(rows_of(vocabulary[-1])))
         console.field("Action").select_option(label="Turn left")
         console.sees("Action saved.")
         expect(console.page.locator("#lessons")).to_contain_text("Turn left")

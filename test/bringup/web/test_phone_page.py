@@ -170,6 +170,7 @@ def test_a_cut_link_abandons_the_gesture_and_mends_itself(ros, browser, node):
         wait_until(lambda: len(buttons) == 3)
         samples.clear()
         wait_until(lambda: len(samples) > 10, "the page to connect again")
+        phone.page.wait_for_timeout(400)  # a shorter hold is a tap
         phone.page.keyboard.up("Space")
         phone.sees("Not recognised")
         assert [list(joy.buttons) for joy in buttons] == [[1, 0], [0, 1], [0, 0]]

@@ -53,6 +53,12 @@ class Probe:
     def notices(self):
         return [notice for message in self._notices for notice in notices_of(message)]
 
+    def wait_for_notice(self, **values):
+        def is_newest():
+            return any(all(getattr(n, key) == values[key] for key in values) for n in self.notices[-1:])
+
+        wait_until(is_newest, f"a notice of {values}")
+
     def reported(self, wanted):
         def find():
             for report in self._reports:
@@ -121,7 +127,7 @@ def test_rgbd_images_give_known_distances_in_both_encodings(ros):
         for joint in ("head", "shoulder_left", "shoulder_right", "hip_left", "knee_right", "hand_right"):
             assert depth_of[joint] == pytest.approx(2.8, abs=0.03), joint
         assert depth_of["hand_left"] == pytest.approx(2.45, abs=0.03)
-    assert probe.notices[-1].live
+    probe.wait_for_notice(live=True)
     probe.reported(lambda message, values: message == "OK" and float(values["rate_hz"]) > 0)
 
     overlays = ros.collect(Image, "skeleton/overlay")
@@ -129,7 +135,7 @@ def test_rgbd_images_give_known_distances_in_both_encodings(ros):
     assert 0 < (colour_of(overlays[-1]) != colour).any(axis=2).mean() < 0.05
 
     probe.answer(whole, t=1e9)  # as from a bag
-    wait_until(lambda: not probe.notices[-1].live, "a replay to lose the right to arm")
+    probe.wait_for_notice(live=False)
     wait_until(
         lambda: sender(colour, "8UC3", colour, "rgb8")(time.time()) or probe.notices[-1].state == "gone"
     )
@@ -185,7 +191,7 @@ def test_a_kinect_is_read_through_libfreenect_and_survives_unplugging(ros, tmp_p
     gone_t = time.time()
     wait_until(lambda: probe.clouds and seconds_of(probe.clouds[-1].header.stamp) > gone_t, "the return")
     assert skeleton_of(probe.clouds[-1])[:12, 2] == pytest.approx(2.493, abs=0.03)
-    assert any(notice.live for notice in probe.notices)
+    wait_until(lambda: any(notice.live for notice in probe.notices), "the right to arm")
 
 
 @needs_pose_model
@@ -193,7 +199,7 @@ def test_a_missing_webcam_is_reported_and_waited_for(ros):
     probe = Probe(ros)
     node = ros.start(NODE, source="/dev/video-that-is-not-there")
     probe.reported(lambda message, _: "cannot be opened" in message)
-    assert probe.notices[-1].state == "gone"
+    probe.wait_for_notice(state="gone")
     node.terminate()
     assert node.wait(10) == 0
 
@@ -202,11 +208,11 @@ def test_a_missing_webcam_is_reported_and_waited_for(ros):
 @needs_pose_model
 def test_a_video_plays_with_its_own_spacing_and_may_not_arm(ros):
     probe = Probe(ros)
-    assert ros.start(NODE, source=video_path("wave", 7)).wait(60) == 0
+    assert ros.start(NODE, source=video_path("wave", 7), wait_for="probe").wait(60) == 0
+    probe.wait_for_notice(state="ended")
     frames = np.diff([seconds_of(cloud.header.stamp) for cloud in probe.clouds]) * 15
     assert len(frames) > 5
     assert np.median(abs(frames - frames.round())) < 0.01
-    assert probe.notices[-1].state == "ended"
     assert not any(notice.live for notice in probe.notices)
 
 
@@ -218,6 +224,7 @@ def test_azure_bodies_keep_their_operator_until_the_pilot_disarms(ros):
         ros.publisher(DiagnosticArray, "pilot/state"),
     )
     first, second = body(right=RIGHT_HAND_UP), body((1.2, 0.3, 2.5))
+    probe.wait_for_notice(max_silence_s=0.2)
 
     def show(bodies, armed):
         def send(t):
@@ -231,11 +238,10 @@ def test_azure_bodies_keep_their_operator_until_the_pilot_disarms(ros):
     while time.monotonic() < until:
         assert np.isnan(show({7: second}, armed=True)).all()
     probe.reported(lambda message, _: "operator is lost" in message)
-    assert probe.notices[-1].operator == 0
+    probe.wait_for_notice(operator=0)
     wait_until(lambda: show({7: second}, armed=False)[NECK, 0] == pytest.approx(1.2), "the handover")
-    wait_until(lambda: probe.notices[-1].operator == 1, "its notice")
+    probe.wait_for_notice(operator=1)
 
-    assert probe.notices[0].max_silence_s == 0.2
     tracker.publish(MarkerArray())
     wait_until(lambda: np.isnan(skeleton_of(probe.clouds[-1])).all(), "an empty room")
 
