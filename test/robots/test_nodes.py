@@ -99,7 +99,7 @@ def test_a_bridge_publishes_what_its_robot_senses_and_cmd_vel_stays_untouched(ro
         sim.robot.floor_color, sim.robot.echo_cm = "green", 80
         ros.start(PILOT, robot="nxt", armed=True)
         ros.start(BRIDGE, robot="nxt", port=sim.port)
-        cockpit, buttons = Cockpit(ros), ros.publisher(Joy, "phone/buttons")
+        buttons, cockpit = ros.publisher(Joy, "phone/buttons"), Cockpit(ros)
         cockpit.gesture("push")
         wait_until(lambda: sim.pose.x > 0.02, "the robot to drive")
         buttons.publish(buttons_message(1.0, hold=False, stop=True))
