@@ -3,12 +3,14 @@ import os
 import pytest
 
 from gesture_perception.camera.weights import FOLDER_VARIABLE, weights_folder
+from gesture_perception.ros.dds import PEER_VARIABLES
 from support.isolation import claim_domain, claim_priority
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
-os.environ.pop("ROS_STATIC_PEERS", None)
+for variable in PEER_VARIABLES:
+    os.environ.pop(variable, None)
 os.environ[FOLDER_VARIABLE] = str(weights_folder())  # the one thing that tests take from the user's cache
 
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -11,7 +12,7 @@ from gesture_perception.files.recordings import write_recording
 from gesture_perception.performer import Performer
 from support.robots import Simulator
 from support.ros import wait_until
-from support.runs import Run
+from support.runs import Printing, Run
 
 pytestmark = [
     pytest.mark.live,
@@ -23,6 +24,15 @@ pytestmark = [
 
 # Not faketime: under it, a thread that waits for Python's lock spins and starves the one that holds it.
 AN_HOUR_AHEAD = ["datefudge", "+1 hour"]
+LISTENER = """
+import rclpy, sys
+from diagnostic_msgs.msg import DiagnosticArray
+rclpy.init()
+node = rclpy.create_node("listener", namespace=sys.argv[1])
+node.create_subscription(DiagnosticArray, "pilot/state", lambda _: print('{"heard": 1}', flush=True), 1)
+print('{"ready": 1}', flush=True)
+rclpy.spin(node)
+"""
 
 
 def ip(arguments):
@@ -54,6 +64,20 @@ def hosts():
     finally:
         for name in names:
             subprocess.run(["ip", "netns", "delete", name], check=False)
+
+
+def test_by_default_only_this_hosts_tools_meet_the_stack(hosts, ros):
+    """The other host asks by address, and the laptop's shell names it as a discovery server."""
+    laptop, robot = hosts
+    sourced = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET"]
+    listen = [sys.executable, "-c", LISTENER, ros.namespace]
+    stranger = Printing(ros, [*on(robot), *sourced, "ROS_STATIC_PEERS=192.0.2.1", *listen])
+    stranger.first("ready")
+    tool = Printing(ros, [*on(laptop), *sourced, *listen])
+    shell = [*on(laptop), *sourced, "ROS_DISCOVERY_SERVER=192.0.2.2"]
+    Run(ros, "--nodes", "pilot", "--robot", "none", prefix=shell)
+    tool.wait_for(lambda: len(tool.all("heard")) >= 50, "five seconds of the pilot's states")
+    assert stranger.all("heard") == []
 
 
 def test_a_cut_network_halts_the_robot_for_good(hosts, ros, tmp_path):

@@ -1,6 +1,5 @@
 """Which transports a node uses, and how far it reaches."""
 
-import os
 from pathlib import Path
 
 import psutil
@@ -21,6 +20,7 @@ FAST, PROFILE = "rmw_fastrtps_cpp", "FASTRTPS_DEFAULT_PROFILES_FILE"
         ({RANGE: "SUBNET"}, FAST, "SUBNET", "network.xml"),
         ({RANGE: "OFF"}, FAST, "OFF", ""),
         ({"ROS_STATIC_PEERS": "robot"}, FAST, "LOCALHOST", ""),
+        ({"ROS_DISCOVERY_SERVER": "robot"}, FAST, "LOCALHOST", ""),
         ({PROFILE: "mine.xml"}, FAST, "LOCALHOST", ""),
         ({"FASTDDS_DEFAULT_PROFILES_FILE": "mine.xml"}, FAST, "LOCALHOST", ""),
         ({}, "rmw_cyclonedds_cpp", "LOCALHOST", ""),
@@ -38,12 +38,9 @@ def test_a_profile_in_the_working_folder_is_the_users_own(tmp_path, monkeypatch)
 
 
 @pytest.mark.live
-def test_a_node_uses_neither_shared_memory_nor_multicast(ros):
+def test_a_node_uses_loopback_alone_and_no_shared_memory(ros):
     states = ros.collect(DiagnosticArray, "pilot/state")
     pilot = psutil.Process(ros.start("robot_bridge.ros.pilot", robot="none").pid)
     wait_until(lambda: states, "the pilot's state")
     assert [area.path for area in pilot.memory_maps() if area.path.startswith("/dev/shm/fast")] == []
-    multicast_port = 7400 + 250 * int(os.environ["ROS_DOMAIN_ID"])
-    ports = {link.laddr.port for link in pilot.net_connections("udp")}
-    assert ports
-    assert multicast_port not in ports
+    assert {link.laddr.ip for link in pilot.net_connections("udp")} == {"127.0.0.1"}

@@ -17,6 +17,7 @@ from gesture_bringup.graph.checks import check_inputs
 from gesture_bringup.graph.description import GRAPH, Value, parse_arguments
 from gesture_bringup.graph.settings import Settings, derive, summary_of
 from gesture_perception.errors import InputError
+from gesture_perception.ros.dds import PEER_VARIABLES, RANGE
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,12 @@ def _plan_of(settings: Settings, scratch: Path) -> Plan:
         return {name: value(word) for name, word in words.items() if value(word)}
 
     environment = {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
+        RANGE: "SUBNET",
         "OPENBLAS_NUM_THREADS": "1",
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}"),
     }
     if not settings["network"]:  # a sourced ROS sets SUBNET by itself, so the environment is no request
-        environment |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+        environment |= {RANGE: "LOCALHOST", **dict.fromkeys(PEER_VARIABLES, "")}
     nodes = [
         PlannedNode(name, node["module"], parameters(node), node.get("ends_the_run", False))
         for name, node in GRAPH["nodes"].items()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Final
 
 RANGE: Final = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+PEER_VARIABLES: Final = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 # In Jazzy, and after it.
 _PROFILE_VARIABLES: Final = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _PROFILES_IN_THE_FOLDER: Final = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
@@ -24,7 +25,7 @@ def dds_environment(given: Mapping[str, str], middleware: str) -> dict[str, str]
     )
     if has_own_profile or not middleware.startswith("rmw_fastrtps"):
         return {RANGE: reach}
-    if reach == "LOCALHOST" and not given.get("ROS_STATIC_PEERS"):
+    if reach == "LOCALHOST" and not any(map(given.get, PEER_VARIABLES)):
         # ROS adds shared memory to any profile under LOCALHOST, so this one keeps to the host by itself.
         return {RANGE: "SYSTEM_DEFAULT", **_profile("localhost.xml")}
     return {RANGE: reach, **(_profile("network.xml") if reach == "SUBNET" else {})}

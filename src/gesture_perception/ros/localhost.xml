@@ -1,11 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- network.xml, without multicast and with this host as the only peer, as ROS's LOCALHOST range has it. -->
+<!-- network.xml, on loopback alone. ROS's own LOCALHOST range lets in any host that names this one as a peer. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
       <receiveBufferSize>4194304</receiveBufferSize>
+      <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
       <maxInitialPeersRange>32</maxInitialPeersRange>
     </transport_descriptor>
   </transport_descriptors>
