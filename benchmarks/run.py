@@ -1,6 +1,7 @@
 """Run the benchmarks, all or those named, and write their tables into docs/speed.md."""
 
 import ast
+import compileall
 import os
 import platform
 import re
@@ -44,6 +45,7 @@ def measured(script: Path) -> str:
 
 
 def main() -> None:
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as the peers are, even under PYTHONDONTWRITEBYTECODE
     old = re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", PAGE.read_text(), re.MULTILINE) if PAGE.exists() else []
     bodies, sections, failed = dict(old), [], []
     for script in sorted((ROOT / "benchmarks").glob("bench_*.py")):
