@@ -26,7 +26,7 @@ _ALIKE_TAKES: Final = 5
 
 @dataclass(frozen=True)
 class Advice:
-    counts: dict[str, int]  # of takes
+    counts: dict[str, int]  # of takes, copies aside
     unlike: dict[str, list[int]]  # indexes of the takes that do not fit their fellows
     alike: list[tuple[str, str]]
     resembles: dict[str, str]  # a gesture that was known before these lessons
@@ -60,12 +60,14 @@ class Advice:
 
 def coach(lessons: Lessons, known: Model | None = None) -> Advice:
     """`known` is the model that the lessons refine, if any."""
+    given, lessons = lessons.takes, lessons.without_copies()  # a copy would vouch for its original
     counts = {gesture: len(takes) for gesture, takes in lessons.takes.items()}
     unlike: dict[str, list[int]] = {}
     neighbours: set[tuple[str, str]] = set()
-    for gesture, index, misfits in _held_out(lessons):
+    for gesture, take, misfits in _held_out(lessons):
         if 1 < misfits.pop(gesture) < math.inf:  # infinite if no fellow has its sensor
-            unlike[gesture] = sorted([*unlike.get(gesture, []), index])
+            place = [each.fingerprint for each in given[gesture]].index(take.fingerprint)
+            unlike[gesture] = sorted([*unlike.get(gesture, []), place])
         if misfits and misfits[rival := min(misfits, key=misfits.__getitem__)] < _NEAR_MISFIT:
             neighbours.add((min(gesture, rival), max(gesture, rival)))
 
@@ -87,8 +89,8 @@ def coach(lessons: Lessons, known: Model | None = None) -> Advice:
     return Advice(counts, unlike, sorted(alike), resembles)
 
 
-def _held_out(lessons: Lessons) -> Iterator[tuple[str, int, dict[str, float]]]:
-    """A gesture, the index of one of its takes, and that take's misfit to each gesture."""
+def _held_out(lessons: Lessons) -> Iterator[tuple[str, Recording, dict[str, float]]]:
+    """A gesture, one of its takes, and that take's misfit to each gesture."""
     for fold in range(_FOLDS):
         held = {name: range(fold, len(takes), _FOLDS) for name, takes in lessons.takes.items() if takes[1:]}
         if not any(held.values()):
@@ -102,7 +104,7 @@ def _held_out(lessons: Lessons) -> Iterator[tuple[str, int, dict[str, float]]]:
             for index in indexes:
                 if _can_judge(judge, take := lessons.takes[gesture][index]):
                     misfits = judge.assess(take).misfits.tolist()
-                    yield gesture, index, dict(zip(judge.gestures, misfits, strict=True))
+                    yield gesture, take, dict(zip(judge.gestures, misfits, strict=True))
 
 
 def _taken_for(takes: list[Recording], known: DefaultClassifier | Model) -> str | None:

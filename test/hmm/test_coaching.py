@@ -32,6 +32,13 @@ def test_a_take_under_the_wrong_name_is_odd_and_the_gestures_are_not_alike(senso
     assert advice.in_words("a") == "Take 2 looks unlike the others. Give 1 more take."
 
 
+def test_a_copy_of_a_take_counts_once(sensor):
+    takes = lessons(sensor, a=["triangle", "triangle", "swipe_left"], b=["swipe_left"] * 3).takes
+    first, second, stray = takes["a"]
+    advice = coach(Lessons({**takes, "a": [first, first, second, stray, stray]}))
+    assert advice.in_words("a") == "Take 4 looks unlike the others. Give 1 more take."
+
+
 def test_one_gesture_under_two_names_is_too_alike(sensor):
     advice = coach(lessons(sensor, a=["triangle"] * 3, b=["triangle"] * 3, c=["swipe_left"] * 3))
     assert (advice.alike, advice.enough) == ([("a", "b")], {"c"})
