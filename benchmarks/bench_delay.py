@@ -5,7 +5,8 @@ skeleton at 30 Hz and a phone at 60 Hz. A delay runs from publishing the sample 
 speed on `cmd_vel_in`, to the first drive byte at the robot. The bare relay is three rclpy nodes that pass on
 an `Imu` with nothing else going on, the last of them to a pipe; it is timed before each row, and the ratio is
 of medians. Teaching disarms the robot, so that row is of its work: with the console open, the recognizer
-learns from nine takes again and again, one of them new each time.
+learns from nine takes again and again, one of them new each time. Each new model hears the last four seconds
+again, and a gesture that ends just then waits for that.
 The services are timed from the call to the answer.
 """
 
