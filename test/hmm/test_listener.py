@@ -95,6 +95,17 @@ def test_only_a_played_source_may_stay_late(model, live, expected):
     assert names(heard(Listener(model, 0.5), [(0.0, Notice("skeleton", live=live)), *feed])) == expected
 
 
+def test_a_simulated_clock_that_is_first_heard_in_mid_stream_makes_nothing_late(model):
+    stream, spans = Performer(0).stream(GESTURES, "skeleton")
+    listener, clock_heard_at = Listener(model, 0.5), 1e9 + spans[0].start
+    events = [
+        event
+        for at, item in feed_of(stream.shifted(1e9))
+        for event in listener.hear(item, at if at > clock_heard_at else 0.0, at)
+    ]
+    assert (names(events), listener.late_samples) == (GESTURES, 0)
+
+
 def test_sensing_tells_seen_lost_silent_and_ended(model):
     listener, still = Listener(model, 0.5), Performer(0).still(1.0, "skeleton")
     heard(listener, samples(still))

@@ -52,7 +52,7 @@ class PlayerNode(StackNode):
             s: Source(self, s, live=False, max_silence_s=silence_s, rate=self._rate) for s in sensors
         }
         self._buttons = self.create_publisher(Joy, BUTTONS_TOPIC, 10) if "phone" in sensors else None
-        self._audience, self._demo = Audience(self, self._names), Demo(loop=self._loop)
+        self._audience, self._demo = Audience(self, self._names, sensors), Demo(loop=self._loop)
         self._in_flight: deque[tuple[Sensor, float]] = deque(maxlen=SAMPLE_DEPTH // 2)
         self._awaited, self._played = "", 0
 

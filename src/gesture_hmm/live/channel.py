@@ -41,7 +41,8 @@ class Channel:
         if sample.t < self.newest_t - _CLOCK_RESTART_S:
             self.offset_s, self.released_t = math.inf, -math.inf
         drift_s = DRIFT * min(max(sample.t - self.newest_t, 0.0), 1.0)
-        self.offset_s = min(self.offset_s + drift_s, arrived_s - sample.t)
+        if arrived_s:  # simulated time is zero until /clock has been heard
+            self.offset_s = min(self.offset_s + drift_s, arrived_s - sample.t)
         self.newest_t = sample.t
         if self.is_old(sample.t, arrived_s) and not self._has_resumed(arrived_s - sample.t, steady_s):
             return False

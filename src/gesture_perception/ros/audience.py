@@ -1,5 +1,6 @@
 """The nodes that a player plays to: are they listening, keeping up, and done?"""
 
+from collections.abc import Collection
 from typing import Any, Final
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -27,8 +28,8 @@ class Listeners:
 
 
 class Audience:
-    def __init__(self, node: StackNode, names: list[str]) -> None:
-        self._node, self._names = node, names
+    def __init__(self, node: StackNode, names: list[str], sensors: Collection[Sensor]) -> None:
+        self._node, self._names, self._sensors = node, names, set(sensors)
         self._pilot: dict[str, str] = {}
         self._sensing: dict[str, dict[str, str]] = {}
         self._still_reports = 0  # since the recognizer saw the end
@@ -45,6 +46,8 @@ class Audience:
             present = {name for name in present if name in heard_by or name == "recognizer"}
         if missing := [name for name in self._names if name not in present]:
             return f"the {missing[0]} node"
+        if "recognizer" in self._names and not self._sensors <= self._sensing.keys():
+            return "the recognizer to hear this node"
         if "pilot" in self._names and self._pilot.get("ready") != "true":
             return f"the robot: {self._pilot['reason']}" if self._pilot else "the pilot node"
         if {"pilot", "recognizer"} <= set(self._names) and self._pilot.get("hearing") != "true":

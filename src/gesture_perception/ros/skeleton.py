@@ -69,7 +69,8 @@ class SkeletonNode(StackNode):
             self._on_close.callback(DeviceInput(self, poses, partial(webcam_frames, source)).close)
         else:
             names = self.setting("wait_for", "", "Nodes that a video waits for, separated by spaces.").split()
-            self._on_close.callback(VideoInput(self, poses, Video(Path(source)), Audience(self, names)).close)
+            audience = Audience(self, names, ["skeleton"])
+            self._on_close.callback(VideoInput(self, poses, Video(Path(source)), audience).close)
 
 
 def main() -> None:
