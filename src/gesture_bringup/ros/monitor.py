@@ -30,7 +30,6 @@ class MonitorNode(StackNode):
         self._picture = self.setting("picture", "", "A picture file in which the path is saved at the end.")
         self._trip = Trip()
         self._scene = Scene(self._trip)
-        self._shift_s = 0.0
         self._task: str | None = None
         self._moving, self._reason = False, ""
         self._announced = False
@@ -52,8 +51,8 @@ class MonitorNode(StackNode):
     def _on_events(self, message: DiagnosticArray) -> None:
         for gesture, row in rows_of(message):
             event = parsed_record(row)
-            if event.get("file"):  # as `gesture spot` would print it
-                event |= {key: round(event[key] - self._shift_s, 4) for key in ("start", "end", "fired")}
+            shift_s = float(event.pop("shift_s", 0))  # a file's own times, as `gesture spot` prints them
+            event |= {key: round(event[key] - shift_s, 4) for key in ("start", "end", "fired")}
             self._trip.mark(gesture)
             self._scene.gesture = gesture
             emit(self._json, event, f"gesture  {gesture} ({event['confidence']:.0%})")
@@ -95,7 +94,6 @@ class MonitorNode(StackNode):
 
     def _on_notices(self, message: DiagnosticArray) -> None:
         for notice in notices_of(message):
-            self._shift_s = notice.shift_s if notice.file else self._shift_s
             if notice.state in _NEWS and notice.t:
                 self._say(f"{notice.sensor:8} {_NEWS[notice.state]}")
 

@@ -127,7 +127,7 @@ class RecognizerNode(StackNode):
             self._states = states
             self._out.sensing(rows)
         for event in events:
-            self._out.event(event, self._listener.channels[event.sensors[0]].notice.file)
+            self._out.event(event, self._listener.channels[event.sensors[0]].notice)
             self._event_count += 1
             self.shortly(self._follow_task, event)
 

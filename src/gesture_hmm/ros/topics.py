@@ -7,6 +7,7 @@ from gesture_hmm.live.records import event_record
 from gesture_hmm.model import Model
 from gesture_hmm.spotting import Event, Progress
 from gesture_hmm.tasks import Belief
+from gesture_perception.feed import Notice
 from gesture_perception.ros.audience import Listeners
 from gesture_perception.ros.keyed import Row, keyed
 from gesture_perception.ros.node import LATCHED, StackNode
@@ -26,8 +27,9 @@ class RecognizerTopics:
         self._belief = node.create_publisher(DiagnosticArray, "task/belief", 10)
         self._vocabulary = node.create_publisher(DiagnosticArray, "gesture/vocabulary", LATCHED)
 
-    def event(self, event: Event, file: str) -> None:
-        self._events.publish(self._keyed([(event.gesture, {"file": file, **event_record(event)})]))
+    def event(self, event: Event, source: Notice) -> None:
+        values = {"file": source.file, "shift_s": source.shift_s, **event_record(event)}
+        self._events.publish(self._keyed([(event.gesture, values)]))
         self._name.publish(String(data=event.gesture))
 
     @property
