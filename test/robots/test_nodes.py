@@ -54,9 +54,10 @@ class Cockpit:
     def wait_for(self, **values):
         wait_until(lambda: values.items() <= self.state.items(), f"the pilot to say {values}")
 
-    def gesture(self, name):
+    def gesture(self, name, publisher=None):
         done = int(self.state["done"]) + 1
-        self._events.publish(keyed(ANOTHER_HOSTS_TIME, [(name, {"sensors": "phone", "fired": 1.5})]))
+        event = keyed(ANOTHER_HOSTS_TIME, [(name, {"sensors": "phone", "fired": 1.5})])
+        (publisher or self._events).publish(event)
         self.wait_for(done=str(done))
 
 
@@ -121,7 +122,7 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         relay = ros.publisher(TwistStamped, "drive")
         relay.publish(topics.stamped_twist(Speed(0.2, 0), stamp_at(time.time() - 1)))
         time.sleep(0.3)
-        player.create_publisher(DiagnosticArray, "gesture/events", 10)
+        played = player.create_publisher(DiagnosticArray, "gesture/events", 10)
         drive = player.create_publisher(TwistStamped, "drive", 10)
         cockpit.wait_for(reason=Hazard.BAG_DRIVES.advice)
         for _ in range(10):
@@ -130,7 +131,8 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         time.sleep(0.3)
         player.destroy_publisher(drive)
         cockpit.wait_for(ready="true")
-        cockpit.gesture("wave")
+        wait_until(played.get_subscription_count)
+        cockpit.gesture("wave", played)
         assert (cockpit.state["armed"], cockpit.state["reason"], sim.changes) == ("false", PLAYED, [])
         player.destroy_node()
         wait_until(
