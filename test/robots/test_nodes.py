@@ -132,8 +132,8 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         player.destroy_publisher(drive)
         cockpit.wait_for(ready="true")
         wait_until(played.get_subscription_count)
-        cockpit.gesture("wave", played)
-        assert (cockpit.state["armed"], cockpit.state["reason"], sim.changes) == ("false", PLAYED, [])
+        wait_until(lambda: cockpit.gesture("wave", played) or cockpit.state["reason"] == PLAYED, "a refusal")
+        assert (cockpit.state["armed"], sim.changes) == ("false", [])
         player.destroy_node()
         wait_until(
             lambda: cockpit.gesture("wave") or cockpit.state["armed"] == "true", "a live gesture to arm"
