@@ -46,14 +46,11 @@ def test_the_demo_shows_in_rviz_reports_its_health_and_keeps_to_its_namespace(ro
     def shown():
         return {m.ns: m for m in markers[-1].markers if m.action == Marker.ADD} if markers else {}
 
-    def names_the_last_gesture():
-        said = [getattr(shown().get("gesture"), "text", ""), *(name.data for name in names[-1:])]
-        return said == run.gestures[-1:] * 2
-
     run.wait_for(lambda: "path" in shown(), "the robot's path")
     assert {"bones", "joints", "hand_right_trail", "robot"} <= set(shown())
     assert shown()["armed"].text == "ARMED"
-    run.wait_for(names_the_last_gesture, "the gesture's name")
+    run.wait_for(lambda: getattr(shown().get("gesture"), "text", "") == "push", "the gesture's marker")
+    run.wait_for(lambda: names and names[-1].data == "push", "the gesture's name")
 
     manager = yaml.safe_load((CONFIG / "gesture.rviz").read_text())["Visualization Manager"]
     assert {marker.header.frame_id for marker in shown().values()} == {

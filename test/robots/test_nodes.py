@@ -133,7 +133,8 @@ def test_a_playing_bag_neither_arms_nor_drives_a_real_robot(ros, tmp_path):
         cockpit.wait_for(ready="true")
         wait_until(played.get_subscription_count)
         wait_until(lambda: cockpit.gesture("wave", played) or cockpit.state["reason"] == PLAYED, "a refusal")
-        assert (cockpit.state["armed"], sim.changes) == ("false", [])
+        cockpit.gesture("wave")
+        assert (cockpit.state["armed"], cockpit.state["reason"], sim.changes) == ("false", PLAYED, [])
         player.destroy_node()
         wait_until(
             lambda: cockpit.gesture("wave") or cockpit.state["armed"] == "true", "a live gesture to arm"
